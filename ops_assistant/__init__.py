@@ -1,0 +1,1 @@
+"""The hub: channels, the agent loop and its planners, and the command line."""

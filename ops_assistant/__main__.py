@@ -1,0 +1,3 @@
+from ops_assistant.cli import main
+
+main()

@@ -1,0 +1,40 @@
+from importlib import import_module
+
+import anyio
+import click
+
+from ops_assistant.cli.options import config_option
+from ops_common.identity import Caller, os_account
+from ops_common.logging import configure_logging
+from ops_common.server import Server
+from ops_common.settings import Settings
+
+TOOL_SETS = {
+    "status": "ops_status.tools",
+    "logs": "ops_logs.tools",
+    "service": "ops_service_mgmt.tools",
+}
+
+
+@click.command()
+@click.argument("servers", nargs=-1, required=True, type=click.Choice(list(TOOL_SETS)))
+@click.option("--http", metavar="ADDRESS:PORT", help="Serve Streamable HTTP instead of stdio.")
+@click.option("--hub-key", hidden=True, help="Set by a hub that starts this server.")
+@config_option
+def mcp(servers: list[str], http: str | None, hub_key: str | None, settings: Settings) -> None:
+    """Run one or more of the MCP servers, as one server with all their tools."""
+    configure_logging()
+    owner = None if http or hub_key else Caller(os_account(), via="stdio")
+    server = Server(settings, owner=owner, hub_key=hub_key)
+    for name in dict.fromkeys(servers):
+        import_module(TOOL_SETS[name]).register(server)
+    if http is None:
+        server.run()
+        return
+
+    from ops_common.http import serve_http
+
+    address, _, port = http.rpartition(":")
+    if not port.isdecimal() or int(port) > 65535:
+        raise click.BadParameter("use ADDRESS:PORT, such as 127.0.0.1:8770", param_hint="--http")
+    anyio.run(serve_http, server, address.strip("[]") or "127.0.0.1", int(port))

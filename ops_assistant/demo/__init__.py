@@ -1,0 +1,1 @@
+"""`serve --demo`: small real services under a private supervisord."""

@@ -1,0 +1,1 @@
+"""What every server needs: settings, identity, access rules, masking and serving."""

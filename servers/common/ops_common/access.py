@@ -1,0 +1,139 @@
+"""Decides user x host x service against the access rules."""
+
+import json
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import structlog
+
+from ops_common.errors import UserError
+from ops_common.identity import Caller, os_account
+from ops_common.settings import Settings, load_settings
+from ops_common.settings.access import AccessRules, Right, Rule
+from ops_common.settings.reading import read_yaml
+
+log = structlog.get_logger()
+
+
+class AccessDeniedError(UserError):
+    pass
+
+
+@dataclass(frozen=True)
+class Request:
+    caller: Caller
+    right: Right
+    host: str
+    service: str | None = None
+    """A canonical name. None asks for the right on at least one service."""
+    must_be_named: bool = False
+    """Whether a rule has to name the service, so that no wildcard reaches it."""
+
+
+class Access:
+    """The rules in force. They follow their files; a broken file leaves the old rules in place."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._seen = self._fingerprint()
+        self._rules = _gather_rules(settings)
+        self.problem: str | None = None
+        """Why the rules on disk are not the ones in force."""
+
+    def granting_rule(self, request: Request) -> Rule | None:
+        access = self.current()
+        return next((rule for rule in access.rules if _grants(rule, request, access)), None)
+
+    def allows(self, request: Request) -> bool:
+        return self.granting_rule(request) is not None
+
+    def require(self, request: Request) -> None:
+        if not self.allows(request):
+            raise AccessDeniedError(self.refusal(request))
+
+    def refusal(self, request: Request) -> str:
+        user, right, host = request.caller.user, request.right, request.host
+        rule = {"who": [user], "allow": [right], "hosts": [host]}
+        target = host
+        if request.service is not None:
+            rule["services"] = [short_name(request.service)]
+            target = f"{short_name(request.service)} on {host}"
+        entries = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in rule.items())
+        place = self._settings.access.file or self._settings.path or "a settings file (--config)"
+        stale = "\nThe rules on disk are broken, so older ones apply." if self.problem else ""
+        return (
+            f"{user} may not {right} {target}. To allow it, add this under access.rules in {place}:"
+            f"\n  - {{{', '.join(entries)}}}{stale}"
+        )
+
+    def current(self) -> AccessRules:
+        if (fingerprint := self._fingerprint()) != self._seen:
+            self._seen = fingerprint
+            self._reload()
+        return self._rules
+
+    def _reload(self) -> None:
+        try:
+            if self._settings.path:
+                self._settings = load_settings(self._settings.path)
+            self._rules = _gather_rules(self._settings)
+        except UserError as error:
+            self.problem = str(error)
+            log.error("access rules are broken; keeping the old ones", problem=self.problem)
+        else:
+            self.problem = None
+            log.info("access rules reloaded")
+
+    def _fingerprint(self) -> list[bytes | None]:
+        # The content, not the time stamp: two quick saves can share one.
+        return [
+            _content(path) for path in (self._settings.path, self._settings.access.file) if path
+        ]
+
+
+def short_name(service: str) -> str:
+    return service.removesuffix(".service")
+
+
+def _content(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return None
+
+
+def _gather_rules(settings: Settings) -> AccessRules:
+    own = settings.access
+    shared = read_yaml(own.file, AccessRules) if own.file else AccessRules()
+    rules = own.rules + shared.rules
+    if not any("read" in rule.allow for rule in rules):
+        rules += (Rule(who=(os_account(),), allow=("read",)),)
+    return AccessRules(groups=shared.groups | own.groups, rules=rules)
+
+
+def _grants(rule: Rule, request: Request, access: AccessRules) -> bool:
+    return (
+        request.right in rule.allow
+        and any(_includes(who, request.caller, access) for who in rule.who)
+        and any(fnmatchcase(request.host, pattern) for pattern in rule.hosts)
+        and any(_covers(pattern, request) for pattern in rule.services)
+    )
+
+
+def _includes(who: str, caller: Caller, access: AccessRules) -> bool:
+    # A group's name means its members only: an account that takes the same name gains nothing.
+    for member in access.groups.get(who, (who,)):
+        if member.startswith("group:"):
+            if member.removeprefix("group:") in caller.groups:
+                return True
+        elif member in ("*", caller.user):
+            return True
+    return False
+
+
+def _covers(pattern: str, request: Request) -> bool:
+    if request.service is None:
+        return True
+    name, pattern = short_name(request.service), short_name(pattern)
+    return name == pattern or (not request.must_be_named and fnmatchcase(name, pattern))

@@ -1,0 +1,80 @@
+"""Who is calling, and the short-lived tokens with which the hub vouches for them."""
+
+import os
+import pwd
+import time
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from dataclasses import dataclass
+
+from ops_common.errors import UserError
+
+# A hub token travels in each request's `_meta`, so one connection serves many users.
+TOKEN_META_KEY = "ops-assistant/token"
+TOKEN_SECONDS = 60
+CLOCK_SKEW_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Caller:
+    user: str
+    via: str
+    """How the request arrived, such as `web`, `slack` or `stdio`."""
+    groups: tuple[str, ...] = ()
+    """Groups that an OpenID provider vouched for."""
+    operation: str | None = None
+    """Set only when the hub passes on a person's decision about this one operation."""
+
+
+def os_account() -> str:
+    """The account running this process. From the uid: anyone can set `$USER`."""
+    try:
+        return pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:
+        return str(os.getuid())
+
+
+# The functions below import jwt when called: a server that an IDE starts never needs it.
+
+
+class HubKey:
+    """The hub's private key. Hosts hold only `public`."""
+
+    def __init__(self, seed: bytes) -> None:
+        from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+        self._key = Ed25519PrivateKey.from_private_bytes(seed)
+        self.public = urlsafe_b64encode(self._key.public_key().public_bytes_raw()).decode()
+
+    def vouch_for(self, caller: Caller, host: str) -> str:
+        import jwt
+
+        claims = {
+            "sub": caller.user,
+            "aud": host,
+            "exp": int(time.time()) + TOKEN_SECONDS,
+            "via": caller.via,
+            "groups": caller.groups,
+            "operation": caller.operation,
+        }
+        return jwt.encode(claims, self._key, algorithm="EdDSA")
+
+
+def verify_hub_token(token: str, public_key: str, host: str) -> Caller:
+    import jwt
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+    try:
+        claims = jwt.decode(
+            token,
+            Ed25519PublicKey.from_public_bytes(urlsafe_b64decode(public_key)),
+            algorithms=["EdDSA"],
+            audience=host,
+            leeway=CLOCK_SKEW_SECONDS,
+            options={"require": ["sub", "exp", "via", "groups"]},
+        )
+    except (jwt.InvalidTokenError, ValueError) as error:
+        raise UserError(
+            f"{host} refused the hub's token: {error}. "
+            "Check this host's name, its clock and its auth.hub_key."
+        ) from error
+    return Caller(claims["sub"], claims["via"], tuple(claims["groups"]), claims.get("operation"))

@@ -1,0 +1,73 @@
+"""What tool results have in common: coverage, findings and a size budget."""
+
+from bisect import bisect_right
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+MAX_RESULT_BYTES = 20_000
+MAX_SUMMARY_CHARACTERS = 240
+
+Severity = Literal["critical", "warning", "info"]
+
+
+class Model(BaseModel):
+    """Part of a tool result. Field names carry units, and times are aware and in UTC."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Gap(Model):
+    """Something that a tool should have read, and could not or only in part."""
+
+    what: str
+    reason: Literal["denied", "missing", "timeout", "unreadable", "partial"]
+    detail: str
+
+
+class Coverage(Model):
+    read: list[str] = Field(default_factory=list)
+    gaps: list[Gap] = Field(default_factory=list)
+
+
+class Result(Model):
+    coverage: Coverage = Field(default_factory=Coverage)
+    truncated: bool = False
+
+
+class Finding(Model):
+    summary: str
+    severity: Severity
+    evidence: list[str]
+    next_step: str
+    restart_helps: bool
+    service: str | None = None
+    """The service that the finding is about: the one to restart, where that helps."""
+
+    @field_validator("summary")
+    @classmethod
+    def _one_short_sentence(cls, summary: str) -> str:
+        return clip(summary, MAX_SUMMARY_CHARACTERS)
+
+
+R = TypeVar("R", bound=Result)
+
+
+def clip(text: str, characters: int) -> str:
+    return text if len(text) <= characters else text[: characters - 1] + "…"
+
+
+def fit(result: R, field: str, budget: int = MAX_RESULT_BYTES) -> R:
+    """`result`, with as many leading items of the list `field` as fit in `budget` bytes."""
+
+    def size(candidate: R) -> int:
+        return len(candidate.model_dump_json().encode())
+
+    def keeping(count: int) -> R:
+        return result.model_copy(update={field: items[:count], "truncated": True})
+
+    if size(result) <= budget:
+        return result
+    items = getattr(result, field)
+    fitting = bisect_right(range(len(items)), budget, key=lambda count: size(keeping(count)))
+    return keeping(max(fitting - 1, 0))

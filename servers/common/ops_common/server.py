@@ -1,0 +1,190 @@
+"""The MCP server that the three tool sets register on.
+
+It identifies each caller, checks the right to read, and rejects unknown arguments.
+"""
+
+import inspect
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextvars import ContextVar
+from functools import cached_property
+from importlib.metadata import version
+from typing import Any, TypeVar
+
+from mcp import MCPError
+from mcp.server import CacheHint, MCPServer
+from mcp.server.auth.middleware.auth_context import get_access_token
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
+from mcp.server.mcpserver import Context, RequestStateSecurity
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.request_state import AESGCMRequestStateCodec
+from mcp.types import (
+    INVALID_REQUEST,
+    CallToolResult,
+    InputRequiredResult,
+    TextContent,
+    ToolAnnotations,
+)
+from pydantic import ValidationError
+from pydantic_core import to_json
+
+from ops_common.access import Access, Request
+from ops_common.errors import UserError
+from ops_common.identity import TOKEN_META_KEY, Caller, verify_hub_token
+from ops_common.secrets import stored_secret
+from ops_common.settings import Settings
+from ops_common.settings.access import Right
+
+# Tells the hub which right a tool needs, so that it can hide what a user may not use.
+RIGHT_META_KEY = "ops-assistant/right"
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_caller: ContextVar[Caller] = ContextVar("caller")
+
+_READS_DATA = frozenset({"resources/read", "completion/complete"})
+
+
+def current_caller() -> Caller:
+    return _caller.get()
+
+
+class Server(MCPServer[None]):
+    def __init__(
+        self, settings: Settings, *, owner: Caller | None = None, hub_key: str | None = None
+    ) -> None:
+        """`owner` is whom a request with no token comes from. Without one, tokens are a must."""
+        super().__init__(
+            "ops-assistant",
+            version=version("ops-assistant"),
+            log_level=None,
+            lifespan=Server._run_lifespans,
+            middleware=[self._identify],
+            cache_hints={"tools/list": CacheHint(ttl_ms=300_000, scope="public")},
+            request_state_security=RequestStateSecurity(codec=_StoredKeyCodec(settings)),
+        )
+        self.config = settings
+        self.access = Access(settings)
+        self.hub_key = hub_key or settings.auth.hub_key
+        self.lifespans: list[Callable[[], AbstractAsyncContextManager[object]]] = []
+        """Entered while the server runs: connections, samplers and other background work."""
+        self._owner = owner
+
+    def read_tool(self, function: Function) -> Function:
+        """Register a tool that changes nothing. Its docstring is its description."""
+        annotations = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+        return self._register(function, "read", annotations)
+
+    def restart_tool(self, function: Function) -> Function:
+        """Register a tool that disrupts a service. It checks the caller's rights itself."""
+        annotations = ToolAnnotations(
+            read_only_hint=False,
+            destructive_hint=True,
+            idempotent_hint=False,
+            open_world_hint=False,
+        )
+        return self._register(function, "restart", annotations)
+
+    def may_read(self, service: str) -> bool:
+        return self.access.allows(self._reading(service))
+
+    def require_read(self, service: str | None = None) -> None:
+        self.access.require(self._reading(service))
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        try:
+            self._admit(name, arguments)
+            result = await super().call_tool(name, arguments, context)
+        except UserError as error:
+            raise ToolError(str(error)) from None
+        except ToolError as error:
+            if isinstance(error.__cause__, UserError):
+                raise ToolError(str(error.__cause__)) from None
+            if type(error) is ToolError and isinstance(error.__cause__, ValidationError):
+                raise ToolError(_explain_arguments(name, error.__cause__)) from None
+            raise
+        if isinstance(result, CallToolResult) and result.structured_content is not None:
+            # The SDK indents its text copy, which costs a model a third more tokens.
+            result.content = [TextContent(text=to_json(result.structured_content).decode())]
+        return result
+
+    def _register(self, function: Function, right: Right, annotations: ToolAnnotations) -> Function:
+        description = " ".join((inspect.getdoc(function) or "").split())
+        self.add_tool(
+            function, description=description, annotations=annotations, meta={RIGHT_META_KEY: right}
+        )
+        return function
+
+    def _reading(self, service: str | None) -> Request:
+        return Request(current_caller(), "read", self.config.host_name, service)
+
+    def _admit(self, name: str, arguments: dict[str, Any]) -> None:
+        tool = self._tool_manager.get_tool(name)
+        if tool is None:
+            return
+        known = tool.parameters.get("properties", {})
+        if unknown := arguments.keys() - known:
+            raise UserError(
+                f"{name} has no argument {', '.join(map(repr, sorted(unknown)))}. "
+                f"It takes: {', '.join(known) or 'no arguments'}."
+            )
+        if tool.annotations and tool.annotations.read_only_hint:
+            self.require_read()
+
+    async def _identify(
+        self, ctx: ServerRequestContext[Any, Any], call_next: CallNext
+    ) -> HandlerResult:
+        if ctx.method != "tools/call" and ctx.method not in _READS_DATA:
+            return await call_next(ctx)
+        try:
+            _caller.set(self._caller_of(ctx))
+            if ctx.method in _READS_DATA:
+                self.require_read()
+        except UserError as error:
+            raise MCPError(INVALID_REQUEST, str(error)) from None
+        return await call_next(ctx)
+
+    def _caller_of(self, ctx: ServerRequestContext[Any, Any]) -> Caller:
+        if (token := (ctx.meta or {}).get(TOKEN_META_KEY)) is not None:
+            if self.hub_key is None:
+                raise UserError("This server trusts no hub. Set auth.hub_key in its settings.")
+            return verify_hub_token(str(token), self.hub_key, self.config.host_name)
+        if (bearer := get_access_token()) and bearer.claims:
+            caller: Caller = bearer.claims["caller"]
+            return caller
+        if self._owner is None:
+            raise UserError("This server answers only requests that carry a token.")
+        return self._owner
+
+    @staticmethod
+    @asynccontextmanager
+    async def _run_lifespans(server: MCPServer[None]) -> AsyncIterator[None]:
+        assert isinstance(server, Server)
+        async with AsyncExitStack() as stack:
+            for lifespan in server.lifespans:
+                await stack.enter_async_context(lifespan())
+            yield
+
+
+class _StoredKeyCodec:
+    """Seals open questions with a key on disk, so that they outlive the process that asked."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    @cached_property
+    def _codec(self) -> AESGCMRequestStateCodec:
+        return AESGCMRequestStateCodec([stored_secret(self._settings.state_file("questions.key"))])
+
+    def seal(self, payload: bytes) -> str:
+        return self._codec.seal(payload)
+
+    def unseal(self, token: str) -> bytes:
+        return self._codec.unseal(token)
+
+
+def _explain_arguments(tool: str, error: ValidationError) -> str:
+    problems = (f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors())
+    return f"Bad arguments for {tool}. {'; '.join(problems)}."

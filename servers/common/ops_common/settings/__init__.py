@@ -1,0 +1,67 @@
+"""The settings file. The hub and the servers read the same one."""
+
+import os
+import socket
+from pathlib import Path
+
+from pydantic import Field, PrivateAttr, SecretStr
+
+from ops_common.errors import UserError
+from ops_common.settings.access import AccessSettings
+from ops_common.settings.auth import AuthSettings
+from ops_common.settings.base import Section, SettingsPath
+from ops_common.settings.logs import LogSettings
+from ops_common.settings.model import ModelSettings
+from ops_common.settings.reading import read_yaml
+from ops_common.settings.services import ServiceSettings
+from ops_common.settings.web import WebSettings
+
+USUAL_PLACES = ("~/.config/ops-assistant/config.yaml", "/etc/ops-assistant/config.yaml")
+
+
+def _default_state_dir() -> Path:
+    return Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state").expanduser() / "ops-assistant"
+
+
+class Settings(Section):
+    host_name: str = Field(default_factory=socket.gethostname)
+    """This host's name in access rules and answers. Default: the kernel's host name."""
+    state_dir: SettingsPath = Field(default_factory=_default_state_dir)
+    """Where keys and databases live. Default: `~/.local/state/ops-assistant`."""
+    database_url: SecretStr | None = None
+    """The hub's database. Default: SQLite in `state_dir`."""
+    access: AccessSettings = Field(default_factory=AccessSettings)
+    auth: AuthSettings = Field(default_factory=AuthSettings)
+    logs: LogSettings = Field(default_factory=LogSettings)
+    model: ModelSettings = Field(default_factory=ModelSettings)
+    services: ServiceSettings = Field(default_factory=ServiceSettings)
+    web: WebSettings = Field(default_factory=WebSettings)
+
+    _path: Path | None = PrivateAttr(default=None)
+
+    @property
+    def path(self) -> Path | None:
+        """The file that these settings came from."""
+        return self._path
+
+    def state_file(self, name: str) -> Path:
+        """The path of `name` in the state folder, which is made, private, on first use."""
+        try:
+            self.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise UserError(
+                f"Cannot create the state folder {self.state_dir}: {error.strerror}. "
+                "Set state_dir to a folder that this account may write."
+            ) from error
+        return self.state_dir / name
+
+
+def load_settings(path: Path | None = None) -> Settings:
+    """Read `path`, else the first file in the usual places, else use the defaults."""
+    usual = (Path(place).expanduser() for place in USUAL_PLACES)
+    path = path or next(filter(os.path.exists, usual), None)
+    if path is None:
+        return Settings()
+    settings = read_yaml(path.absolute(), Settings)
+    settings._path = path.absolute()
+    return settings

@@ -1,0 +1,30 @@
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ops_common.settings.base import Names, OneOrMany, Section, SettingsPath
+
+Right = Literal["read", "restart", "approve"]
+
+
+class Rule(Section):
+    who: Names
+    """Users, groups from `access.groups`, `group:NAME` for an OpenID group, or `*`."""
+    allow: Annotated[tuple[Right, ...], OneOrMany]
+    """The rights that the rule grants."""
+    hosts: Names = ("*",)
+    """Host names or globs."""
+    services: Names = ("*",)
+    """Service names or globs."""
+
+
+class AccessRules(Section):
+    groups: dict[str, Names] = Field(default_factory=dict)
+    """Group names and their members."""
+    rules: tuple[Rule, ...] = ()
+    """While no rule grants `read`, only the account that started the program may read."""
+
+
+class AccessSettings(AccessRules):
+    file: SettingsPath | None = None
+    """A file with more `groups` and `rules`, such as one that a whole fleet shares."""

@@ -1,0 +1,12 @@
+from pydantic import Field, HttpUrl
+
+from ops_common.settings.base import Section
+
+
+class WebSettings(Section):
+    address: str = "127.0.0.1"
+    """The address that the hub listens on."""
+    port: int = Field(default=8765, ge=0, le=65535)
+    """The port that the hub listens on. 0 picks a free one."""
+    public_url: HttpUrl | None = None
+    """The address that people open, when a proxy stands in front of the hub."""

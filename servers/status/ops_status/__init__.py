@@ -1,0 +1,1 @@
+"""The status server: what this host and its processes are doing."""
