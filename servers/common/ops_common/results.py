@@ -1,7 +1,8 @@
 """What tool results have in common: coverage, findings and a size budget."""
 
 from bisect import bisect_right
-from typing import Literal, TypeVar
+from collections.abc import Iterable
+from typing import Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
@@ -43,6 +44,8 @@ class Finding(Model):
     restart_helps: bool
     service: str | None = None
     """The service that the finding is about: the one to restart, where that helps."""
+    cause: str | None = None
+    """The kind of cause, such as `disk_full`, for programs that act on findings."""
 
     @field_validator("summary")
     @classmethod
@@ -51,6 +54,11 @@ class Finding(Model):
 
 
 R = TypeVar("R", bound=Result)
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Findings of equal severity keep their order."""
+    return sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity))
 
 
 def clip(text: str, characters: int) -> str:

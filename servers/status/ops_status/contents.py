@@ -1,0 +1,184 @@
+"""What fills a filesystem: its largest files and folders, deleted files, and files that grow."""
+
+import heapq
+import os
+import stat
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pydantic import Field
+
+from ops_common.results import Model
+from ops_status.descriptors import (
+    Descriptors,
+    OpenFile,
+    allocated,
+    deleted_files,
+    holder,
+    open_files,
+)
+from ops_status.mounts import Mount, read_mounts
+from ops_status.procfs import text
+from ops_status.survey import PATIENCE_SECONDS, RiskyCall, Survey
+
+SHOWN = 5
+GROWTH_SECONDS = 0.25
+
+# Walked first, so that a search that runs out of time has seen the usual suspects.
+_USUAL_SUSPECTS = frozenset(b"var log logs tmp cache spool crash srv data".split())
+
+
+class Folder(Model):
+    path: str
+    size_bytes: int
+    files: int
+
+
+class GrowingFile(OpenFile):
+    growth_bytes_per_second: int
+
+
+class Contents(Model):
+    largest_files: list[OpenFile] = Field(default_factory=list)
+    largest_folders: list[Folder] = Field(default_factory=list)
+    folders_with_most_files: list[Folder] = Field(default_factory=list)
+    deleted_files: list[OpenFile] = Field(default_factory=list)
+    growing_files: list[GrowingFile] = Field(default_factory=list)
+
+
+def examine(survey: Survey, mount: Mount, descriptors: Descriptors, seconds: float) -> Contents:
+    """Walk the filesystem for at most `seconds`, and watch its open files meanwhile."""
+    what = f"contents of {text(mount.point)}"
+    started = time.monotonic()
+    opened = _open_on(mount, descriptors)
+    walk = _Walk(mount)
+    walk.run(started + seconds)
+    if walk.pending:
+        survey.miss(what, "timeout", f"Counted {walk.files[mount.point]} files, not all.")
+    elif walk.denied:
+        survey.miss(what, "denied", f"{walk.denied} folders are closed to this account.")
+    if opened:
+        time.sleep(max(started + GROWTH_SECONDS - time.monotonic(), 0))
+    elapsed = time.monotonic() - started
+    still_open = _open_on(mount, descriptors)
+    growth = Counter(
+        {path: size - opened.get(path, (size,))[0] for path, (size, _) in still_open.items()}
+    )
+    sizes = Counter({path: size for size, path in walk.largest})
+    sizes |= {path: size for path, (size, _) in still_open.items() if os.path.lexists(path)}
+
+    def described(path: bytes, size: int) -> OpenFile:
+        pid = still_open[path][1] if path in still_open else None
+        return OpenFile(path=text(path), size_bytes=size, held_by=holder(pid))
+
+    return Contents(
+        largest_files=[described(path, size) for path, size in sizes.most_common(SHOWN)],
+        largest_folders=walk.heaviest(walk.sizes),
+        folders_with_most_files=walk.heaviest(walk.files),
+        deleted_files=deleted_files(survey, descriptors, mount.device),
+        growing_files=[
+            GrowingFile(
+                **dict(described(path, still_open[path][0])),
+                growth_bytes_per_second=round(grown / elapsed),
+            )
+            for path, grown in (+growth).most_common(SHOWN)
+        ],
+    )
+
+
+def start_examining(
+    survey: Survey, mount: Mount, descriptors: Descriptors, seconds: float
+) -> RiskyCall[Contents]:
+    return RiskyCall(
+        ("contents", mount),
+        lambda: examine(survey, mount, descriptors, seconds),
+        seconds + 2 * PATIENCE_SECONDS,
+    )
+
+
+def _open_on(mount: Mount, descriptors: Descriptors) -> dict[bytes, tuple[int, int]]:
+    """The size and the holder of each open file."""
+    return {
+        path: (allocated(status), pid)
+        for pid, path, status in open_files(descriptors, under=mount.point)
+        if status.st_dev == mount.device
+    }
+
+
+class _Walk:
+    def __init__(self, mount: Mount) -> None:
+        self.pending = [mount.point]
+        self.sizes: Counter[bytes] = Counter()
+        self.files: Counter[bytes] = Counter()
+        self.largest: list[tuple[int, bytes]] = []
+        self.denied = 0
+        self._top = mount.point
+        self._other_mounts = {other.point for other in read_mounts()}
+        self._linked: set[int] = set()
+
+    def run(self, deadline: float) -> None:
+        while self.pending and time.monotonic() < deadline:
+            folder = self.pending.pop()
+            size = files = 0
+            for path, status in self._entries(folder):
+                size += self._count(path, status)
+                files += 1
+                if time.monotonic() > deadline:
+                    self.pending.append(folder)
+                    break
+            self.sizes[folder], self.files[folder] = size, files
+        for folder in sorted(self.files, key=len, reverse=True):
+            if folder != self._top:
+                self.sizes[os.path.dirname(folder)] += self.sizes[folder]
+                self.files[os.path.dirname(folder)] += self.files[folder]
+
+    def heaviest(self, totals: Counter[bytes]) -> list[Folder]:
+        """Leaves out a folder that is heavy mostly because of one subfolder."""
+        explained = {
+            parent
+            for folder, total in totals.items()
+            if folder != self._top and 2 * total > totals[parent := os.path.dirname(folder)]
+        }
+        telling = (folder for folder, total in totals.items() if total and folder not in explained)
+        return [
+            Folder(path=text(folder), size_bytes=self.sizes[folder], files=self.files[folder])
+            for folder in heapq.nlargest(SHOWN, telling, key=totals.__getitem__)
+        ]
+
+    def _entries(self, folder: bytes) -> Iterator[tuple[bytes, os.stat_result]]:
+        first: list[bytes] = []
+        with suppress(OSError):
+            try:
+                entries = os.scandir(folder)
+            except PermissionError:
+                self.denied += 1
+                return
+            with entries:
+                for entry in entries:
+                    # Another mount is not even looked at, since it may be dead.
+                    if entry.path in self._other_mounts:
+                        continue
+                    try:
+                        status = entry.stat(follow_symlinks=False)
+                    except OSError:
+                        continue
+                    if stat.S_ISDIR(status.st_mode):
+                        (first if entry.name in _USUAL_SUSPECTS else self.pending).append(
+                            entry.path
+                        )
+                    yield entry.path, status
+        self.pending += first
+
+    def _count(self, path: bytes, status: os.stat_result) -> int:
+        size = allocated(status)
+        if not stat.S_ISREG(status.st_mode):
+            return size
+        if status.st_nlink > 1:
+            if status.st_ino in self._linked:
+                return 0
+            self._linked.add(status.st_ino)
+        keep = heapq.heappush if len(self.largest) < SHOWN else heapq.heappushpop
+        keep(self.largest, (size, path))
+        return size

@@ -1,0 +1,71 @@
+"""Who a process is: its name, account and unit."""
+
+import re
+from contextlib import suppress
+
+from ops_common.access import short_name
+from ops_common.results import Model
+from ops_status.cgroups import groups_of, unit_of
+from ops_status.procfs import read, text, user_name
+from ops_status.survey import RiskyCall
+
+_UID = re.compile(rb"^Uid:\s+\d+\s+(\d+)", re.MULTILINE)
+_SUPERVISOR_PROGRAM = re.compile(rb"(?:^|\0)SUPERVISOR_(GROUP|PROCESS)_NAME=([^\0]+)")
+
+
+class Owner(Model):
+    pid: int
+    name: str
+    user: str
+    unit: str | None
+    """The systemd unit, or the supervisord program."""
+
+    @property
+    def service(self) -> str | None:
+        return service_of(self.unit)
+
+    def __str__(self) -> str:
+        if self.service:
+            return f"{self.service} (pid {self.pid}, {self.name})"
+        return f"{self.name} (pid {self.pid}, user {self.user})"
+
+
+def service_of(unit: str | None) -> str | None:
+    """The name to restart a unit by. A scope, such as a login session, has none."""
+    return short_name(unit) if unit and not unit.endswith(".scope") else None
+
+
+def identify(pid: int) -> Owner:
+    status = read(f"/proc/{pid}/status")
+    return Owner(
+        pid=pid,
+        name=text(status[: status.index(b"\n")].removeprefix(b"Name:\t")),
+        user=user_name(int(_UID.findall(status)[0])),
+        unit=_supervisor_program(pid, status) or _systemd_unit(pid),
+    )
+
+
+def read_memory_file(pid: int, name: str, *, blocked: bool) -> bytes:
+    """`cmdline` or `environ`. Reading them needs a lock that a blocked process may hold forever."""
+    path = f"/proc/{pid}/{name}"
+    return RiskyCall(path, lambda: read(path), 0.1).result() if blocked else read(path)
+
+
+def _systemd_unit(pid: int) -> str | None:
+    with suppress(FileNotFoundError):
+        groups = groups_of(pid)
+        return unit_of(groups.get("", "")) or unit_of(groups.get("name=systemd", ""))
+    return None
+
+
+def _supervisor_program(pid: int, status: bytes) -> str | None:
+    try:
+        environment = read_memory_file(pid, "environ", blocked=b"\nState:\tD" in status)
+    except OSError:
+        return None
+    if b"SUPERVISOR_PROCESS_NAME=" not in environment:
+        return None
+    names = dict(_SUPERVISOR_PROGRAM.findall(environment))
+    # supervisord calls a program `group:name`, or just `name` where the two are the same.
+    parts = dict.fromkeys(names[key] for key in (b"GROUP", b"PROCESS") if key in names)
+    return text(b":".join(parts)) or None
