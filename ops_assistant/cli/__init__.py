@@ -6,11 +6,15 @@ from importlib import import_module
 
 import click
 
-from ops_common.errors import UserError
+from ops_common.errors import UserError, first_cause
 
 # Each lives in the module of its name and is imported only when run, to keep start-up short.
 COMMANDS = [
+    "ask",
     "mcp",
+    "serve",
+    "token",
+    "user",
 ]
 
 
@@ -39,8 +43,5 @@ def main() -> None:
     try:
         cli(prog_name="ops-assistant")
     except* UserError as errors:
-        cause: BaseException = errors
-        while isinstance(cause, BaseExceptionGroup):
-            cause = cause.exceptions[0]
-        click.echo(f"Error: {cause}", err=True)
+        click.echo(f"Error: {first_cause(errors)}", err=True)
     sys.exit(1)

@@ -16,6 +16,15 @@ TOOL_SETS = {
 }
 
 
+def build_server(
+    settings: Settings, names: list[str], *, owner: Caller | None = None, hub_key: str | None = None
+) -> Server:
+    server = Server(settings, owner=owner, hub_key=hub_key)
+    for name in dict.fromkeys(names):
+        import_module(TOOL_SETS[name]).register(server)
+    return server
+
+
 @click.command()
 @click.argument("servers", nargs=-1, required=True, type=click.Choice(list(TOOL_SETS)))
 @click.option("--http", metavar="ADDRESS:PORT", help="Serve Streamable HTTP instead of stdio.")
@@ -25,9 +34,7 @@ def mcp(servers: list[str], http: str | None, hub_key: str | None, settings: Set
     """Run one or more of the MCP servers, as one server with all their tools."""
     configure_logging()
     owner = None if http or hub_key else Caller(os_account(), via="stdio")
-    server = Server(settings, owner=owner, hub_key=hub_key)
-    for name in dict.fromkeys(servers):
-        import_module(TOOL_SETS[name]).register(server)
+    server = build_server(settings, servers, owner=owner, hub_key=hub_key)
     if http is None:
         server.run()
         return

@@ -3,3 +3,8 @@ class UserError(Exception):
 
     Commands print it without a traceback, and tools return it as a tool error.
     """
+
+
+def first_cause(error: BaseException) -> BaseException:
+    """The error inside the groups that task groups wrap around it."""
+    return first_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

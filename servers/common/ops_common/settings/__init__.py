@@ -8,6 +8,7 @@ from pydantic import Field, PrivateAttr, SecretStr
 
 from ops_common.errors import UserError
 from ops_common.settings.access import AccessSettings
+from ops_common.settings.agent import AgentSettings
 from ops_common.settings.auth import AuthSettings
 from ops_common.settings.base import Section, SettingsPath
 from ops_common.settings.logs import LogSettings
@@ -31,6 +32,7 @@ class Settings(Section):
     database_url: SecretStr | None = None
     """The hub's database. Default: SQLite in `state_dir`."""
     access: AccessSettings = Field(default_factory=AccessSettings)
+    agent: AgentSettings = Field(default_factory=AgentSettings)
     auth: AuthSettings = Field(default_factory=AuthSettings)
     logs: LogSettings = Field(default_factory=LogSettings)
     model: ModelSettings = Field(default_factory=ModelSettings)

@@ -10,3 +10,8 @@ class WebSettings(Section):
     """The port that the hub listens on. 0 picks a free one."""
     public_url: HttpUrl | None = None
     """The address that people open, when a proxy stands in front of the hub."""
+
+    @property
+    def origin(self) -> str | None:
+        """`public_url` as a browser's Origin header gives it."""
+        return "/".join(str(self.public_url).split("/")[:3]) if self.public_url else None

@@ -1,0 +1,1 @@
+"""The one loop that answers a question, and the typed events that it produces."""

@@ -1,0 +1,1 @@
+"""The ways in. Each translates to and from the agent's events, and does nothing else."""

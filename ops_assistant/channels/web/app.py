@@ -1,0 +1,64 @@
+"""The hub's HTTP application."""
+
+from collections.abc import Collection, Iterable
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import APIRouter, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from ops_assistant.channels.web import chat, sign_in
+from ops_assistant.channels.web.guards import Guards
+from ops_assistant.conversations.service import BusyError, ConflictError, NotFoundError
+from ops_assistant.hub import Hub
+from ops_assistant.store.database import DatabaseError
+from ops_common.access import AccessDeniedError
+from ops_common.errors import UserError
+
+MAX_BODY_BYTES = 4_000_000
+STATIC = Path(__file__).with_name("static")
+STATUS_CODES: dict[type[Exception], int] = {
+    AccessDeniedError: 403,
+    NotFoundError: 404,
+    ConflictError: 409,
+    BusyError: 429,
+    DatabaseError: 503,
+}
+
+
+def create_app(hub: Hub, origins: Collection[str], channels: Iterable[APIRouter] = ()) -> FastAPI:
+    app = FastAPI(
+        title="ops-assistant", version=version("ops-assistant"), docs_url=None, redoc_url=None
+    )
+    app.state.hub = hub
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
+    app.add_middleware(Guards, origins=origins)
+    app.add_exception_handler(UserError, _explain)
+    app.add_exception_handler(RequestValidationError, _explain_invalid)
+    for router in (sign_in.router, chat.router, *channels):
+        app.include_router(router)
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> FileResponse:
+        return FileResponse(STATIC / "index.html")
+
+    @app.get("/healthz")
+    async def healthz() -> dict[str, str]:
+        return {"status": "ok"}
+
+    return app
+
+
+async def _explain(_request: Request, error: Exception) -> JSONResponse:
+    return JSONResponse({"detail": str(error)}, STATUS_CODES.get(type(error), 400))
+
+
+async def _explain_invalid(_request: Request, error: Exception) -> JSONResponse:
+    # FastAPI's own answer repeats the input, which may be huge, secret or impossible to encode.
+    assert isinstance(error, RequestValidationError)
+    first = error.errors()[0]
+    return JSONResponse({"detail": f"{'.'.join(map(str, first['loc']))!a}: {first['msg']}."}, 422)

@@ -1,0 +1,97 @@
+import asyncio
+import os
+import signal
+import socket
+import sys
+from contextlib import ExitStack, closing
+
+import click
+import uvicorn
+from mcp import StdioServerParameters
+
+from ops_assistant.accounts import tokens, users
+from ops_assistant.channels.web.app import create_app
+from ops_assistant.cli.mcp import TOOL_SETS
+from ops_assistant.cli.options import config_option
+from ops_assistant.cli.wiring import build_agent, model_option, with_model
+from ops_assistant.conversations.service import Conversations
+from ops_assistant.demo.stage import demo_stage, tour
+from ops_assistant.fleet.connection import Connection
+from ops_assistant.fleet.fleet import Fleet
+from ops_assistant.hub import Hub
+from ops_assistant.store.database import Database
+from ops_common.access import Access
+from ops_common.identity import HubKey, os_account
+from ops_common.listening import listen, loopback_hosts, url_of
+from ops_common.logging import configure_logging
+from ops_common.secrets import stored_secret
+from ops_common.settings import Settings
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), help="Default: 8765. 0 picks a free one.")
+@click.option("--demo", is_flag=True, help="Manage a few sample services instead of the host's.")
+@model_option
+@config_option
+def serve(port: int | None, demo: bool, model: str | None, settings: Settings) -> None:
+    """Run the hub and this machine's three servers, and print a sign-in link."""
+    configure_logging()
+    # Ending by an exception, as Ctrl-C does, stops everything that was started.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, lambda *_: signal.raise_signal(signal.SIGINT))
+    with ExitStack() as stack:
+        address = settings.web.address
+        listener = stack.enter_context(listen(address, settings.web.port if port is None else port))
+        if demo:
+            settings = stack.enter_context(demo_stage(settings))
+        database = stack.enter_context(closing(Database(settings)))
+        try:
+            asyncio.run(_serve(with_model(settings, model), database, listener, demo))
+        except KeyboardInterrupt:
+            click.echo("Stopped.", err=True)
+
+
+async def _serve(
+    settings: Settings, database: Database, listener: socket.socket, demo: bool
+) -> None:
+    key = HubKey(stored_secret(settings.state_file("hub.key")))
+    access = Access(settings)
+    fleet = Fleet([_child_server(settings, name, key) for name in TOOL_SETS], key, access)
+    conversations = Conversations(build_agent(settings, fleet), database)
+    url = settings.web.origin or url_of(listener)
+    hub = Hub(settings, url, access, database, fleet, conversations)
+    origins = {url, *(f"http://{host}" for host in loopback_hosts(listener))}
+    # No access log: a sign-in link's token is in its address.
+    config = uvicorn.Config(
+        create_app(hub, origins), log_config=None, access_log=False, timeout_graceful_shutdown=3
+    )
+    async with fleet.running():
+        await _welcome(hub, demo)
+        try:
+            await uvicorn.Server(config).serve([listener])
+        finally:
+            await conversations.close()
+
+
+def _child_server(settings: Settings, name: str, key: HubKey) -> Connection:
+    # -P: a folder called ops_assistant in the current one must not be run instead.
+    arguments = ["-P", "-m", "ops_assistant", "mcp", name, f"--hub-key={key.public}"]
+    if settings.path:
+        arguments.append(f"--config={settings.path}")
+    child = StdioServerParameters(command=sys.executable, args=arguments, env=_child_environment())
+    return Connection(settings.host_name, name, lambda: child)
+
+
+def _child_environment() -> dict[str, str]:
+    """What a server needs to behave as it would in the hub's place. Keys stay with the hub."""
+    passed = ("XDG_", "LANG", "LC_", "TZ", "TMPDIR", "PYTHON", "DBUS_", "SSL_CERT_")
+    return {name: value for name, value in os.environ.items() if name.startswith(passed)}
+
+
+async def _welcome(hub: Hub, demo: bool) -> None:
+    user = os_account()
+    await hub.database.run(users.ensure, user)
+    link = await hub.database.run(tokens.create_link, user, hub.url)
+    click.echo(f"\nSign in as {user} (the link works once, within an hour):\n\n    {link}\n")
+    if demo:
+        click.echo(tour(hub.settings))

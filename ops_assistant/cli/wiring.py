@@ -1,0 +1,25 @@
+"""Builds the agent that `serve` and `ask` share."""
+
+import click
+
+from ops_assistant.agent.loop import Agent, Planner
+from ops_assistant.diagnosis.procedure import DIAGNOSE
+from ops_assistant.fleet.fleet import Fleet
+from ops_assistant.planners.builtin.planner import BuiltInPlanner
+from ops_common.settings import Settings
+
+model_option = click.option("--model", metavar="NAME", help="Use this language model.")
+
+
+def with_model(settings: Settings, name: str | None) -> Settings:
+    if name is None:
+        return settings
+    return settings.model_copy(update={"model": settings.model.model_copy(update={"name": name})})
+
+
+def build_agent(settings: Settings, fleet: Fleet) -> Agent:
+    return Agent(_planner(settings), fleet, [DIAGNOSE], settings.agent)
+
+
+def _planner(settings: Settings) -> Planner:
+    return BuiltInPlanner()

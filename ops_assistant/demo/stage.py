@@ -1,0 +1,63 @@
+"""Starts the demo's services, and writes the settings under which only they can be restarted."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import yaml
+
+from ops_assistant.demo.supervisord import private_supervisord
+from ops_common.identity import os_account
+from ops_common.listening import listen
+from ops_common.settings import Settings, load_settings
+
+SERVICES = ("api", "web", "worker")
+SERVER_SECTIONS = ("access", "logs", "services")
+
+TOUR = """\
+The demo runs api, web and worker. To make api hang, open {api}/hang
+Then ask "why is api failing?" and "restart api". Ctrl-C stops everything.
+The same in a terminal: {program} ask --config {settings} "why is api failing?"
+"""
+
+
+@contextmanager
+def demo_stage(settings: Settings) -> Iterator[Settings]:
+    """Yield `settings` with the demo's services in place of the host's."""
+    folder = settings.state_file("demo")
+    ports = _free_ports()
+    script = [sys.executable, "-I", str(Path(__file__).with_name("service.py"))]
+    programs = {
+        name: [*script, name, ports[name], *([] if name == "api" else [ports["api"]])]
+        for name in SERVICES
+    }
+    with private_supervisord(folder, programs) as supervisor_url:
+        written = settings.model_dump(
+            mode="json", include={"host_name", "state_dir", "model", *SERVER_SECTIONS}
+        )
+        written["services"] = {
+            "manager": "supervisor",
+            "supervisor_url": supervisor_url,
+            "units": {n: {"health_url": f"http://127.0.0.1:{ports[n]}/health"} for n in SERVICES},
+        }
+        written["logs"]["sources"] |= {n: {"paths": [f"{folder}/{n}.log"]} for n in SERVICES}
+        written["access"]["rules"] += [
+            {"who": [os_account()], "allow": ["read"]},
+            {"who": [os_account()], "allow": ["restart", "approve"], "services": list(SERVICES)},
+        ]
+        path = folder / "config.yaml"
+        path.write_text(yaml.safe_dump(written))
+        hub_sections = {name: value for name, value in settings if name not in SERVER_SECTIONS}
+        yield load_settings(path).model_copy(update=hub_sections)
+
+
+def tour(settings: Settings) -> str:
+    api = str(settings.services.units["api"].health_url).removesuffix("/health")
+    return TOUR.format(api=api, program=sys.argv[0], settings=settings.path)
+
+
+def _free_ports() -> dict[str, str]:
+    with ExitStack() as held:
+        listeners = {name: held.enter_context(listen("127.0.0.1", 0)) for name in SERVICES}
+        return {name: str(listener.getsockname()[1]) for name, listener in listeners.items()}

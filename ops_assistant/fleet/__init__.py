@@ -1,0 +1,1 @@
+"""MCP connections to the servers, and the catalogue of their tools."""

@@ -1,0 +1,106 @@
+"""One tool call on one connection: the agent's types in, MCP on the wire, and back."""
+
+from datetime import datetime
+from typing import Any, cast
+
+from mcp import Client, MCPError, types
+from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
+from pydantic_core import to_json
+
+from ops_assistant.agent.tools import Invocation, Question, Reply
+from ops_assistant.fleet.connection import Connection
+from ops_common.errors import UserError
+from ops_common.identity import TOKEN_META_KEY, HubKey
+
+READ_SECONDS = 60
+# systemd allows 90 s to stop a unit and 90 s to start it, and then it is watched.
+ACTION_SECONDS = 600
+OPERATION_META_KEY = "ops-assistant/operation"
+
+
+async def call(connection: Connection, invocation: Invocation, key: HubKey) -> Reply | Question:
+    try:
+        return await _call_with_recovery(connection, invocation, key)
+    except (UserError, MCPError) as error:
+        return Reply(str(error), ok=False, host=connection.host)
+
+
+def is_read_only(tool: types.Tool | None) -> bool:
+    return bool(tool and tool.annotations and tool.annotations.read_only_hint)
+
+
+async def _call_with_recovery(
+    connection: Connection, invocation: Invocation, key: HubKey
+) -> Reply | Question:
+    restarted = f"The connection to {connection.label} was down, and was opened again."
+    repeatable = is_read_only(connection.tools.get(invocation.name))
+    # An action is sent at most once, so find out beforehand whether anyone is listening.
+    if not repeatable and not await connection.is_alive(await connection.client()):
+        invocation.on_notice(restarted)
+    seconds = READ_SECONDS if repeatable else ACTION_SECONDS
+    for _attempt in range(2 if repeatable else 1):
+        client = await connection.client()
+        meta = {TOKEN_META_KEY: key.vouch_for(invocation.caller, connection.host)}
+        try:
+            return _translate(await _send(client, invocation, meta, seconds), connection.host)
+        except ConnectionClosedError:
+            connection.discard(client)
+            invocation.on_notice(restarted)
+        except RequestTimeoutError:
+            await connection.is_alive(client)
+            raise UserError(f"No answer from {connection.label} within {seconds} s.") from None
+    advice = "Try again." if repeatable else "Check the service before you try again."
+    raise UserError(f"Lost {connection.label} during the call. {advice}")
+
+
+async def _send(
+    client: Client, invocation: Invocation, meta: dict[str, str], seconds: float
+) -> types.CallToolResult | types.InputRequiredResult:
+    async def on_progress(progress: float, total: float | None, message: str | None) -> None:
+        invocation.on_progress(progress, total, message)
+
+    responses: types.InputResponses | None = None
+    state = None
+    if invocation.answer:
+        asked, answered = invocation.answer
+        content = answered.content if answered.action == "accept" else None
+        response = types.ElicitResult(action=answered.action, content=content)
+        responses, state = {asked.private["key"]: response}, asked.private["state"]
+    return await client.session.call_tool(
+        invocation.name,
+        invocation.arguments,
+        seconds,
+        on_progress,
+        input_responses=responses,
+        request_state=state,
+        meta=cast("types.RequestParamsMeta", meta),
+        allow_input_required=True,
+    )
+
+
+def _translate(
+    result: types.CallToolResult | types.InputRequiredResult, host: str
+) -> Reply | Question:
+    if isinstance(result, types.InputRequiredResult):
+        return _question(result, host)
+    if isinstance(result.structured_content, dict) and not result.is_error:
+        output = to_json(result.structured_content).decode()
+        return Reply(output, ok=True, structured=True, host=host)
+    texts = (block.text for block in result.content if isinstance(block, types.TextContent))
+    return Reply("\n".join(texts), ok=not result.is_error, host=host)
+
+
+def _question(result: types.InputRequiredResult, host: str) -> Question:
+    match list((result.input_requests or {}).items()):
+        case [(key, types.ElicitRequest(params=types.ElicitRequestFormParams() as form))]:
+            operation: dict[str, Any] = (result.meta or {}).get(OPERATION_META_KEY, {})
+            expiry = operation.get("expires_at")
+            return Question(
+                host=host,
+                summary=form.message,
+                form=form.requested_schema,
+                expires_at=datetime.fromisoformat(expiry) if expiry else None,
+                private={"key": key, "state": result.request_state},
+            )
+        case _:
+            raise UserError("The tool asked for input other than one form, which is not supported.")

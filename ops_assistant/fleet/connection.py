@@ -1,0 +1,104 @@
+"""One MCP connection, opened when needed and opened again after it breaks."""
+
+import asyncio
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+import structlog
+from mcp import Client, MCPError, StdioServerParameters, types
+from mcp.client import Transport
+from mcp.server import MCPServer
+
+from ops_common.errors import UserError, first_cause
+
+START_SECONDS = 30
+PROBE_SECONDS = 5
+RETRY_SECONDS = 5
+
+Target = StdioServerParameters | Transport | MCPServer[Any]
+
+log = structlog.get_logger()
+
+
+class Connection:
+    def __init__(self, host: str, server: str, target: Callable[[], Target]) -> None:
+        self.host = host
+        self.label = f"the {server} server on {host}"
+        self.tools: dict[str, types.Tool] = {}
+        """As last listed. They stay known while the server is down, so that a call says so."""
+        self._target = target
+        self._failure = "it is shutting down."
+        self._opening: asyncio.Future[Client | None] | None = None
+        self._holders: dict[asyncio.Future[Client | None], asyncio.Task[None]] = {}
+
+    def start(self) -> asyncio.Future[Client | None]:
+        if self._opening is None:
+            opening = self._opening = asyncio.get_running_loop().create_future()
+            self._holders[opening] = asyncio.create_task(self._hold(opening))
+        return self._opening
+
+    async def client(self) -> Client:
+        if client := await asyncio.shield(self.start()):
+            return client
+        raise UserError(f"Cannot reach {self.label}: {self._failure}")
+
+    async def is_alive(self, client: Client) -> bool:
+        try:
+            async with asyncio.timeout(PROBE_SECONDS):
+                await client.session.list_tools()
+        except (MCPError, TimeoutError):
+            self.discard(client)
+            return False
+        return True
+
+    def discard(self, client: Client) -> None:
+        """Drop a broken client. The next call opens a new one."""
+        opening = self._opening
+        if opening and opening.done() and opening.result() is client:
+            log.warning("connection lost", server=self.label)
+            self._opening = None
+            self._holders[opening].cancel()
+
+    async def close(self) -> None:
+        holders = list(self._holders.values())
+        for holder in holders:
+            holder.cancel()
+        await asyncio.gather(*holders, return_exceptions=True)
+
+    async def _hold(self, opening: asyncio.Future[Client | None]) -> None:
+        # A client must be entered and left by one task, so each has a task that only holds it.
+        try:
+            async with asyncio.timeout(START_SECONDS) as deadline, self._new_client() as client:
+                self.tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+                deadline.reschedule(None)
+                opening.set_result(client)
+                await asyncio.Event().wait()
+        except Exception as error:  # noqa: BLE001 - transports raise all kinds
+            self._failure = str(first_cause(error)) or "it did not answer in time."
+            log.warning("connection failed", server=self.label, problem=self._failure)
+            if not opening.done():
+                opening.set_result(None)
+                # Until then callers fail at once, so a broken server does not slow every turn.
+                await asyncio.sleep(RETRY_SECONDS)
+        finally:
+            del self._holders[opening]
+            if self._opening is opening:
+                self._opening = None
+            if not opening.done():
+                opening.set_result(None)
+
+    def _new_client(self) -> Client:
+        return Client(
+            self._target(),
+            client_info=types.Implementation(
+                name="ops-assistant", version=version("ops-assistant")
+            ),
+            elicitation_callback=_cancel,
+            validate_tool_results=False,
+        )
+
+
+async def _cancel(*_: object, **__: object) -> types.ElicitResult:
+    """Declares that the hub can ask a person. Questions themselves arrive as tool results."""
+    return types.ElicitResult(action="cancel")

@@ -1,0 +1,1 @@
+"""What to call next: a language model, or the built-in planner."""

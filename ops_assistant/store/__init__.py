@@ -1,0 +1,1 @@
+"""The hub's database: its tables, their migrations and the queries on them."""

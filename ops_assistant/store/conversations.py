@@ -1,0 +1,80 @@
+"""Queries on conversations and their events."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, delete, insert, select, update
+
+from ops_assistant.agent.events import Event
+from ops_assistant.store.tables import conversations, events
+
+_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An event in its place in a conversation."""
+
+    id: int
+    """Microseconds since the epoch, strictly rising. A counter could repeat after a crash."""
+    conversation_id: str
+    turn_id: str
+    event: Event
+
+    @property
+    def time(self) -> datetime:
+        return datetime.fromtimestamp(self.id / 1e6, UTC)
+
+
+@dataclass(frozen=True)
+class Heading:
+    id: str
+    owner: str
+    title: str
+    updated_at: float = 0
+
+
+def load(db: Connection, conversation_id: str) -> tuple[Heading, list[Entry]] | None:
+    found = db.execute(select(conversations).where(conversations.c.id == conversation_id)).first()
+    if found is None:
+        return None
+    rows = db.execute(
+        select(events.c.id, events.c.turn_id, events.c.body)
+        .where(events.c.conversation_id == conversation_id)
+        .order_by(events.c.id)
+    )
+    return Heading(*found), [
+        Entry(entry_id, conversation_id, turn_id, _EVENT.validate_json(body))
+        for entry_id, turn_id, body in rows
+    ]
+
+
+def append(db: Connection, heading: Heading, entries: Sequence[Entry]) -> None:
+    touched = {"updated_at": entries[-1].time.timestamp()}
+    if not db.execute(
+        update(conversations).where(conversations.c.id == heading.id), touched
+    ).rowcount:
+        db.execute(insert(conversations), vars(heading) | touched)
+    rows = [
+        {
+            "conversation_id": heading.id,
+            "id": entry.id,
+            "turn_id": entry.turn_id,
+            "type": entry.event.type,
+            "body": entry.event.model_dump_json(),
+        }
+        for entry in entries
+    ]
+    db.execute(insert(events), rows)
+
+
+def headings(db: Connection, owner: str, limit: int = 200) -> list[Heading]:
+    query = select(conversations).where(conversations.c.owner == owner)
+    rows = db.execute(query.order_by(conversations.c.updated_at.desc()).limit(limit))
+    return [Heading(*row) for row in rows]
+
+
+def remove(db: Connection, conversation_id: str) -> None:
+    db.execute(delete(conversations).where(conversations.c.id == conversation_id))

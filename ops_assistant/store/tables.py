@@ -1,0 +1,65 @@
+"""The tables as they are now. Change one only together with a migration.
+
+Times are seconds since the epoch. Of a secret, only its digest is stored.
+"""
+
+from sqlalchemy import BigInteger, Column, Double, ForeignKey, MetaData, Table, Text
+
+metadata = MetaData()
+
+
+def _owner() -> Column[str]:
+    return Column(
+        "user_name", ForeignKey("users.name", ondelete="CASCADE"), nullable=False, index=True
+    )
+
+
+users = Table(
+    "users",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("password_hash", Text),
+)
+
+personal_tokens = Table(
+    "personal_tokens",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    _owner(),
+    Column("created_at", Double, nullable=False),
+)
+
+sign_in_links = Table(
+    "sign_in_links",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    _owner(),
+    Column("expires_at", Double, nullable=False),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    _owner(),
+    Column("expires_at", Double, nullable=False),
+)
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("owner", Text, nullable=False, index=True),
+    Column("title", Text, nullable=False),
+    Column("updated_at", Double, nullable=False),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("conversation_id", ForeignKey("conversations.id", ondelete="CASCADE"), primary_key=True),
+    Column("id", BigInteger, primary_key=True),
+    Column("turn_id", Text, nullable=False),
+    Column("type", Text, nullable=False),
+    Column("body", Text, nullable=False),
+)
