@@ -25,9 +25,11 @@ SERIES_KEPT = 12
 
 
 class Host:
-    def __init__(self, settings: Settings, may_read: Callable[[str], bool]) -> None:
+    def __init__(
+        self, settings: Settings, may_read: Callable[[str], bool], groups: ControlGroups
+    ) -> None:
         self.name = settings.host_name
-        self.groups = ControlGroups()
+        self.groups = groups
         self.cpu = Cpu(self.groups)
         self.disks = Disks()
         self.network = Network()

@@ -9,6 +9,7 @@ from pydantic import Field
 from ops_common.results import MAX_RESULT_BYTES, R, fit, worst_first
 from ops_common.server import Server
 from ops_status import prompts
+from ops_status.cgroups import ControlGroups
 from ops_status.cpu import CpuUsage
 from ops_status.disks import DiskUsage
 from ops_status.findings import host_findings
@@ -24,7 +25,7 @@ from ops_status.survey import Survey
 
 
 def register(server: Server) -> None:
-    host = Host(server.config, server.may_read)
+    host = Host(server.config, server.may_read, ControlGroups())
     tools = StatusTools(host)
 
     @asynccontextmanager
