@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import Path
 
 import pytest
 
@@ -25,7 +26,7 @@ def shell(host, script, **options):
 
 
 async def test_a_dead_mount_delays_one_answer_and_hides_no_other_disk(systemd_host, client):
-    with open("/dev/fuse", "r+b", buffering=0) as fuse:
+    with Path("/dev/fuse").open("r+b", buffering=0) as fuse:
         options = f"fd={fuse.fileno()},rootmode=40000,user_id=0,group_id=0"
         mount = f"mkdir /dead; mount -i -t fuse -o {options} nas:/export /dead"
         shell(systemd_host, mount, pass_fds=[fuse.fileno()])
