@@ -2,6 +2,7 @@
 
 import socket
 from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 from ops_common.errors import UserError
 
@@ -21,6 +22,17 @@ def listen(address: str, port: int) -> socket.socket:
 
 def is_loopback(listener: socket.socket) -> bool:
     return ip_address(listener.getsockname()[0]).is_loopback
+
+
+def is_private_url(url: str) -> bool:
+    """Whether what is sent to `url` is hidden from the network."""
+    try:
+        parts = urlsplit(url)
+        if parts.scheme == "http":
+            return parts.hostname == "localhost" or ip_address(parts.hostname or "").is_loopback
+    except ValueError:
+        return False
+    return parts.scheme == "https" and bool(parts.hostname)
 
 
 def url_of(listener: socket.socket) -> str:

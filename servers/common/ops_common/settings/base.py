@@ -5,6 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo
 
+from ops_common.listening import is_private_url
+
 
 class Section(BaseModel):
     """Part of the settings file. A field's docstring is its entry in the settings reference."""
@@ -27,7 +29,15 @@ def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _safe_for_secrets(url: str) -> str:
+    if not is_private_url(url):
+        raise ValueError("use an https:// address. Plain http:// is for loopback only")
+    return url
+
+
 # An IDE starts a server in any folder, so a relative path must not depend on the current one.
 SettingsPath = Annotated[Path, AfterValidator(_beside_settings_file)]
 OneOrMany = BeforeValidator(_as_list)
 Names = Annotated[tuple[str, ...], OneOrMany]
+PrivateUrl = Annotated[str, AfterValidator(_safe_for_secrets)]
+"""An address to which tokens may travel: HTTPS, or plain HTTP on loopback."""
