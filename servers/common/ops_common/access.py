@@ -1,6 +1,7 @@
 """Decides user x host x service against the access rules."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -12,6 +13,7 @@ from ops_common.identity import Caller, os_account
 from ops_common.settings import Settings, load_settings
 from ops_common.settings.access import AccessRules, Right, Rule
 from ops_common.settings.reading import read_yaml
+from ops_common.settings.services import short_name
 
 log = structlog.get_logger()
 
@@ -48,6 +50,20 @@ class Access:
     def allows(self, request: Request) -> bool:
         return self.granting_rule(request) is not None
 
+    def readable(self, caller: Caller, host: str, services: Iterable[str]) -> list[str]:
+        """Those of `services` that `caller` may read, for one look at the files."""
+        access = self.current()
+        rules = [
+            rule for rule in access.rules if _grants(rule, Request(caller, "read", host), access)
+        ]
+        patterns = {pattern for rule in rules for pattern in rule.services}
+        requests = (Request(caller, "read", host, service) for service in services)
+        return [
+            str(request.service)
+            for request in requests
+            if any(_covers(pattern, request) for pattern in patterns)
+        ]
+
     def require(self, request: Request) -> None:
         if not self.allows(request):
             raise AccessDeniedError(self.refusal(request))
@@ -73,6 +89,11 @@ class Access:
             self._reload()
         return self._rules
 
+    def settings(self) -> Settings:
+        """The settings that the rules in force came with."""
+        self.current()
+        return self._settings
+
     def _reload(self) -> None:
         try:
             if self._settings.path:
@@ -90,10 +111,6 @@ class Access:
         return [
             _content(path) for path in (self._settings.path, self._settings.access.file) if path
         ]
-
-
-def short_name(service: str) -> str:
-    return service.removesuffix(".service")
 
 
 def _content(path: Path) -> bytes | None:

@@ -1,0 +1,1 @@
+"""Explains one service: its facts, its health probe and what they mean."""

@@ -1,0 +1,185 @@
+"""systemd as a service manager."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ops_common.identity import os_account
+from ops_common.results import Gap
+from ops_common.settings.services import short_name
+from ops_service_mgmt.managers.base import (
+    Action,
+    ActionFailedError,
+    Bystander,
+    Effect,
+    LogTail,
+    Service,
+    ServiceRow,
+    UnknownServiceError,
+)
+from ops_service_mgmt.managers.log_tails import journal_tail
+from ops_service_mgmt.managers.systemd_bus import BusError, Properties, SystemdBus
+from ops_service_mgmt.managers.systemd_facts import read_unit, state_of
+from ops_service_mgmt.text import one_line
+
+LOCAL_UNITS = Path("/etc/systemd/system")
+
+_NAME = re.compile(r"[A-Za-z0-9:_.\\@-]{1,255}")
+_TYPES = (
+    *(".service", ".socket", ".target", ".timer", ".path", ".mount", ".automount"),
+    *(".swap", ".device", ".slice", ".scope"),
+)
+_SPREADS_THROUGH = {
+    "restart": ("RequiredBy", "RequisiteOf", "BoundBy", "ConsistsOf", "PropagatesStopTo"),
+    "reload": ("PropagatesReloadTo",),
+}
+_JOB_RESULTS = {
+    "canceled": "another job for the unit replaced this one",
+    "timeout": "the job ran out of time",
+    "dependency": "a unit that it requires failed to start",
+    "assert": "one of its assertions does not hold",
+    "failed": "systemd reports that the job failed",
+}
+
+
+class Systemd:
+    def __init__(self, *, read_journal: bool) -> None:
+        self._bus = SystemdBus()
+        self._read_journal = read_journal
+
+    async def services(self) -> list[ServiceRow]:
+        listed = await self._bus.call("ListUnitsByPatterns", "asas", [], ["*.service"])
+        # systemd forgets a stopped unit that nothing refers to. People still look for their own.
+        forgotten = _local_units() - {unit[0] for unit in listed}
+        if forgotten:
+            listed += await self._bus.call("ListUnitsByNames", "as", sorted(forgotten))
+        units = {unit[0]: unit for unit in listed if unit[2:4] != ("not-found", "inactive")}
+        return await asyncio.gather(*map(self._row, units.values()))
+
+    async def describe(self, name: str) -> Service:
+        unit = await self._load(name)
+        if unit["LoadState"] == "not-found" and unit["ActiveState"] == "inactive":
+            raise UnknownServiceError(name)
+        return await self._read(unit)
+
+    async def dependencies(self, service: Service) -> list[ServiceRow]:
+        names = [_unit_name(name) for name in service.requires + service.wants]
+        listed = await self._bus.call("ListUnitsByNames", "as", names)
+        return await asyncio.gather(*map(self._row, listed))
+
+    async def log_tail(self, service: Service) -> LogTail:
+        if self._read_journal:
+            return await journal_tail(service)
+        gap = Gap(what="journal", reason="denied", detail="logs.journal is off in the settings.")
+        return LogTail(source="journal", gap=gap)
+
+    async def bystanders(self, service: Service, action: Action) -> list[Bystander]:
+        root = await self._load(service.unit)
+        seen = {service.unit}
+        along = await self._spread([root], _SPREADS_THROUGH[action], seen)
+        if action == "reload":
+            return await self._bystanders(along, "reloads")
+        # Starting a unit also starts what it needs, and stops whatever conflicts with any of them.
+        starting = [
+            root,
+            *await self._spread(
+                [root], ("Requires", "BindsTo", "Wants"), {service.unit}, active=False
+            ),
+        ]
+        rivals = await self._neighbours(starting, ("Conflicts", "ConflictedBy"), seen, active=True)
+        stopped = rivals + await self._spread(rivals, _SPREADS_THROUGH["restart"], seen)
+        return await self._bystanders(along, "restarts") + await self._bystanders(stopped, "stops")
+
+    async def act(self, service: Service, action: Action) -> None:
+        if action == "restart":
+            # Otherwise the start limit could let the service stop, and then refuse to start it.
+            with suppress(BusError):
+                await self._bus.call("ResetFailedUnit", "s", service.unit)
+        try:
+            result = await self._bus.run_job(f"{action.title()}Unit", service.unit)
+        except BusError as error:
+            if error.kind in ("AccessDenied", "InteractiveAuthorizationRequired"):
+                raise ActionFailedError(_polkit_refusal(service, action)) from error
+            raise ActionFailedError(str(error)) from error
+        if result != "done":
+            raise ActionFailedError(_JOB_RESULTS.get(result, f"the job ended as '{result}'"))
+
+    async def aclose(self) -> None:
+        await self._bus.aclose()
+
+    async def _load(self, name: str) -> Properties:
+        if not _NAME.fullmatch(name):
+            raise UnknownServiceError(name)
+        try:
+            path = await self._bus.call("LoadUnit", "s", _unit_name(name))
+        except BusError as error:
+            if error.kind == "InvalidArgs":
+                raise UnknownServiceError(name) from error
+            raise
+        return await self._bus.properties(path)
+
+    async def _read(self, unit: Properties) -> Service:
+        job_id, job_path = unit["Job"]
+        job = None
+        if job_id:
+            with suppress(BusError):  # It has just ended.
+                job = await self._bus.get(job_path, "Job", "JobType")
+        return read_unit(unit, job)
+
+    async def _row(self, listed: Sequence[Any]) -> ServiceRow:
+        name, description, load, active, sub, _, path, *_ = listed
+        state = state_of(active, sub)
+        runs = name.endswith(".service") and state in ("running", "starting", "stopping")
+        return ServiceRow(
+            name=short_name(name),
+            state=state,
+            manager_state=f"{active} ({sub})" + ("" if load == "loaded" else f", {load}"),
+            pid=(await self._bus.get(path, "Service", "MainPID") or None) if runs else None,
+            description="" if description == name else one_line(description, 80),
+        )
+
+    async def _neighbours(
+        self, units: list[Properties], links: Sequence[str], seen: set[str], *, active: bool
+    ) -> list[Properties]:
+        """The unseen units, either active or not, to which `links` lead in one step."""
+        names = {name for unit in units for link in links for name in unit.get(link, [])} - seen
+        listed = await self._bus.call("ListUnitsByNames", "as", sorted(names))
+        found = [unit for unit in listed if (unit[3] not in ("inactive", "failed")) == active]
+        seen.update(unit[0] for unit in found)
+        return await asyncio.gather(*(self._bus.properties(unit[6]) for unit in found))
+
+    async def _spread(
+        self, units: list[Properties], links: Sequence[str], seen: set[str], *, active: bool = True
+    ) -> list[Properties]:
+        reached = []
+        while units := await self._neighbours(units, links, seen, active=active):
+            reached += units
+        return reached
+
+    async def _bystanders(self, units: list[Properties], effect: Effect) -> list[Bystander]:
+        # A target passes a restart on, but has no process of its own to lose.
+        return [
+            Bystander(service=await self._read(unit), effect=effect)
+            for unit in units
+            if not unit["Id"].endswith(".target")
+        ]
+
+
+def _unit_name(name: str) -> str:
+    return name if name.endswith(_TYPES) else f"{name}.service"
+
+
+def _local_units() -> set[str]:
+    return {path.name for path in LOCAL_UNITS.glob("*[!@].service")}
+
+
+def _polkit_refusal(service: Service, action: Action) -> str:
+    verbs = "restart and reset-failed" if action == "restart" else action
+    return (
+        f"polkit does not let the account {os_account()} {action} {service.unit}. Add a rule in "
+        "/etc/polkit-1/rules.d that grants it org.freedesktop.systemd1.manage-units "
+        f"on that unit, for {verbs}"
+    )
