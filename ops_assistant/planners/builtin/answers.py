@@ -1,7 +1,68 @@
-from collections.abc import Sequence
+"""Writes the built-in planner's answer: a short Markdown text from each tool result."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ops_assistant.agent.events import ToolCall, ToolFinished
+from ops_assistant.markdown import block, code, plain
+from ops_assistant.planners.builtin import about_host, about_logs, about_services
+from ops_assistant.planners.builtin.commands import COMMANDS
+from ops_assistant.planners.builtin.wording import Evidence, Say, bullets, findings
+from ops_common.results import clip
+
+MAX_RAW_CHARACTERS = 1500
+
+DESCRIBERS: dict[str, Callable[[Evidence], Iterable[str]]] = {
+    "diagnose": findings,
+    "get_host_overview": about_host.overview,
+    "get_cpu_usage": about_host.cpu,
+    "get_memory_info": about_host.memory,
+    "get_disk_usage": about_host.disks,
+    "get_network_info": about_host.ports,
+    "list_processes": about_host.processes,
+    "get_recent_errors": about_logs.errors,
+    "get_log_patterns": about_logs.patterns,
+    "search_log_by_keyword": about_logs.matches,
+    "list_services": about_services.listing,
+    "check_service_health": about_services.health,
+    "restart_service": about_services.operation,
+    "get_operation": about_services.operation,
+}
 
 
-def write_answer(question: str, evidence: Sequence[tuple[ToolCall, ToolFinished]]) -> str:
-    return "\n\n".join(result.output for _, result in evidence)
+def write_answer(question: str, results: Sequence[tuple[ToolCall, ToolFinished]]) -> str:
+    say = _language_of(question)
+    texts = ["\n\n".join(filter(None, _describe(call, result, say))) for call, result in results]
+    return "\n\n".join(dict.fromkeys(texts)) or say("Nothing was found out.", "没有查到任何结果。")
+
+
+def write_help(question: str, *, understood: bool) -> str:
+    say = _language_of(question)
+    lead = say("You can ask in plain words, or use a command:", "可以直接提问，也可以使用命令：")
+    if not understood:
+        lead = say("I did not understand that. ", "没有理解这个问题。") + lead
+    commands = (
+        f"{code(f'/{name} {command.usage}')} {say(command.description, command.chinese)}"
+        for name, command in COMMANDS.items()
+    )
+    return f"{lead}\n\n{bullets(commands, limit=len(COMMANDS))}"
+
+
+def _language_of(question: str) -> Say:
+    is_chinese = re.search("[\u4e00-\u9fff]", question)
+    return lambda english, chinese: chinese if is_chinese else english
+
+
+def _describe(call: ToolCall, result: ToolFinished, say: Say) -> Iterator[str]:
+    if not result.ok:
+        cause, _, detail = result.output.partition("\n")
+        yield plain(cause)
+        if detail:
+            yield block(clip(detail, MAX_RAW_CHARACTERS))
+    elif describe := DESCRIBERS.get(call.name):
+        yield from describe(Evidence(result.data, call.arguments, say))
+        if gaps := result.data.get("coverage", {}).get("gaps"):
+            yield say("Not fully read:", "以下内容未能完整读取：")
+            yield bullets((plain(f"{gap['what']}: {gap['detail']}") for gap in gaps), limit=3)
+    else:
+        yield f"{code(call.name)}:\n{block(clip(result.output, MAX_RAW_CHARACTERS))}"

@@ -39,7 +39,8 @@ _CHINESE_DIGITS = {
 _NAMED_PERIODS = {"today|overnight|last night|今天|昨晚": 24 * 60, "yesterday|昨天": 48 * 60}
 
 _AMOUNT = (
-    r"(?<![\w.-])(?P<digits>\d{1,6}(?:\.\d+)?)\s*"
+    r"(?<![\w.-])(?![45]\d\ds)"  # "502s" are HTTP errors.
+    r"(?P<digits>\d{1,6}(?:\.\d+)?)\s*"
     rf"|\b(?P<word>{'|'.join(_ENGLISH_NUMBERS)})\s+"
     rf"|(?P<chinese>[十{''.join(_CHINESE_DIGITS)}]{{1,3}})"
 )

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ops_assistant.agent.events import StepPlanned, ToolCall
+from ops_assistant.agent.events import StepPlanned, ToolCall, ToolFinished
 from ops_assistant.agent.tools import Tool
 from ops_assistant.agent.turn import Turn, new_id
 from ops_assistant.planners.builtin import routing
-from ops_assistant.planners.builtin.answers import write_answer
+from ops_assistant.planners.builtin.answers import write_answer, write_help
 from ops_assistant.planners.builtin.commands import Calls
 from ops_common.errors import UserError
 
@@ -21,19 +21,22 @@ class BuiltInPlanner:
             calls = _name_lookups(turn) or _not_yet_made(turn, _wanted(turn))
         except UserError as error:
             return StepPlanned(planner="built-in", text=str(error))
+        if not calls and not _evidence(turn):
+            text = write_help(turn.question, understood=bool(routing.route(turn.question)))
+            return StepPlanned(planner="built-in", text=text)
         if not calls:
             return self.conclude(turn)
         planned = (ToolCall(id=new_id(), name=name, arguments=values) for name, values in calls)
         return StepPlanned(planner="built-in", calls=tuple(planned))
 
     def conclude(self, turn: Turn) -> StepPlanned:
-        asked_for = {name for name, _ in _wanted(turn)}
-        evidence = [
-            (call, result)
-            for call, result in turn.evidence
-            if call.name in asked_for or call.name not in NAME_LISTS
-        ]
-        return StepPlanned(planner="built-in", text=write_answer(turn.question, evidence))
+        return StepPlanned(planner="built-in", text=write_answer(turn.question, _evidence(turn)))
+
+
+def _evidence(turn: Turn) -> list[tuple[ToolCall, ToolFinished]]:
+    """Results that bear on the question: a list that only served to find a name does not."""
+    lookups = NAME_LISTS.keys() - {name for name, _ in _wanted(turn)}
+    return [(call, result) for call, result in turn.evidence if call.name not in lookups]
 
 
 def _name_lookups(turn: Turn) -> Calls:

@@ -59,13 +59,15 @@ RESTARTS = [
     ),
 ]
 SEARCHES = [
-    _pattern(r"""(?:search|grep|find|look for|搜|查)[^"'“「`]*["'“「`](?P<text>.+)["'”」`]"""),
+    _pattern(
+        r"""(?:search|grep|find|look for|搜|查)[^"'“「`]*(?<!\w)["'“「`](?P<text>.+)["'”」`]"""
+    ),
     _pattern(
         r"\b(?:(?:search|grep)(?: [\w.@ -]{1,60}? for| for)?|(?:find|look for)(?=.* logs?\b)) "
         r"(?P<text>.+?)(?= (?:in|from|over|during|since) |[?.!]*$)"
     ),
     _pattern(
-        r"(?:搜索|查找|搜|包含)(?:一下)?(?:日志[中里]?的?)? ?(?P<text>[^的。？]+?) ?(?:的|[。？]|$)"
+        r"(?:搜索|查找|搜|包含)(?:一下)?(?:日志[中里]?的?)?(?:包含)? ?(?P<text>[^的。？]+?) ?(?:的|[。？]|$)"
     ),
 ]
 # Places where a sentence names a service, so that a name the host does not know is reported.
