@@ -3,7 +3,7 @@
 Times are seconds since the epoch. Of a secret, only its digest is stored.
 """
 
-from sqlalchemy import BigInteger, Column, Double, ForeignKey, MetaData, Table, Text
+from sqlalchemy import BigInteger, Column, Double, ForeignKey, Integer, MetaData, Table, Text
 
 metadata = MetaData()
 
@@ -62,4 +62,53 @@ events = Table(
     Column("turn_id", Text, nullable=False),
     Column("type", Text, nullable=False),
     Column("body", Text, nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("body", Text),
+    Column("created_at", Double, nullable=False, index=True),
+    # When a hub may next claim the job. Null once it is done.
+    Column("due_at", Double, index=True),
+    Column("attempts", Integer, nullable=False),
+)
+
+investigations = Table(
+    "investigations",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("sender", Text, nullable=False),
+    Column("host", Text),
+    Column("service", Text),
+    Column("skipped", Text),
+    Column("created_at", Double, nullable=False, index=True),
+    Column("resolved_at", Double),
+    Column("report", Text),
+)
+
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("investigation_id", ForeignKey("investigations.id", ondelete="CASCADE"), index=True),
+    Column("name", Text, nullable=False),
+    Column("host", Text, nullable=False),
+    Column("service", Text),
+    Column("severity", Text, nullable=False),
+    Column("summary", Text, nullable=False),
+    Column("started_at", Double, nullable=False),
+    Column("resolved_at", Double, index=True),
+)
+
+alert_posts = Table(
+    "alert_posts",
+    metadata,
+    Column(
+        "investigation_id", ForeignKey("investigations.id", ondelete="CASCADE"), primary_key=True
+    ),
+    Column("platform", Text, primary_key=True),
+    Column("sent", Text, nullable=False),
 )

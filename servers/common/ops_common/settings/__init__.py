@@ -9,8 +9,10 @@ from pydantic import Field, PrivateAttr, SecretStr
 from ops_common.errors import UserError
 from ops_common.settings.access import AccessSettings
 from ops_common.settings.agent import AgentSettings
+from ops_common.settings.alerts import AlertSettings
 from ops_common.settings.auth import AuthSettings
 from ops_common.settings.base import Section, SettingsPath
+from ops_common.settings.chat import MattermostSettings, SlackSettings, WebhookSettings
 from ops_common.settings.logs import LogSettings
 from ops_common.settings.model import ModelSettings
 from ops_common.settings.reading import read_yaml
@@ -33,11 +35,15 @@ class Settings(Section):
     """The hub's database. Default: SQLite in `state_dir`."""
     access: AccessSettings = Field(default_factory=AccessSettings)
     agent: AgentSettings = Field(default_factory=AgentSettings)
+    alerts: AlertSettings = Field(default_factory=AlertSettings)
     auth: AuthSettings = Field(default_factory=AuthSettings)
     logs: LogSettings = Field(default_factory=LogSettings)
+    mattermost: MattermostSettings | None = None
     model: ModelSettings = Field(default_factory=ModelSettings)
     services: ServiceSettings = Field(default_factory=ServiceSettings)
+    slack: SlackSettings | None = None
     web: WebSettings = Field(default_factory=WebSettings)
+    webhook: WebhookSettings = Field(default_factory=WebhookSettings)
 
     _path: Path | None = PrivateAttr(default=None)
 
