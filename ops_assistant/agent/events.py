@@ -89,6 +89,14 @@ class ToolFinished(Frozen):
         return data
 
 
+class ResultShortened(Frozen):
+    """From here on the model sees this in place of the call's output, to fit its context."""
+
+    type: Literal["result_shortened"] = "result_shortened"
+    call_id: str
+    output: str
+
+
 class ConfirmationAsked(Frozen):
     """A server's question to the person. The call waits until it is answered."""
 
@@ -139,6 +147,7 @@ Event = Annotated[
     | ToolStarted
     | ToolProgress
     | ToolFinished
+    | ResultShortened
     | ConfirmationAsked
     | ConfirmationAnswered
     | Notice

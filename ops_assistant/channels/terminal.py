@@ -13,6 +13,7 @@ from ops_assistant.agent.events import (
     ConfirmationAsked,
     Event,
     Notice,
+    ResultShortened,
     StepPlanned,
     TextDelta,
     ToolFinished,
@@ -74,7 +75,7 @@ def _show_progress(event: Event) -> None:
                 _say(message, indent=2)
         case Notice(text=text):
             _say(text, "yellow")
-        case TurnStarted() | TextDelta() | StepPlanned() | ToolFinished():
+        case TurnStarted() | TextDelta() | StepPlanned() | ToolFinished() | ResultShortened():
             pass
         case ConfirmationAsked() | ConfirmationAnswered() | TurnPaused() | TurnEnded():
             pass

@@ -6,6 +6,7 @@ from ops_assistant.agent.loop import Agent, Planner
 from ops_assistant.diagnosis.procedure import DIAGNOSE
 from ops_assistant.fleet.fleet import Fleet
 from ops_assistant.planners.builtin.planner import BuiltInPlanner
+from ops_assistant.planners.model.catalogue import Searchable
 from ops_common.settings import Settings
 
 model_option = click.option("--model", metavar="NAME", help="Use this language model.")
@@ -18,8 +19,14 @@ def with_model(settings: Settings, name: str | None) -> Settings:
 
 
 def build_agent(settings: Settings, fleet: Fleet) -> Agent:
-    return Agent(_planner(settings), fleet, [DIAGNOSE], settings.agent)
+    return Agent(_planner(settings), Searchable(fleet), [DIAGNOSE], settings.agent)
 
 
 def _planner(settings: Settings) -> Planner:
-    return BuiltInPlanner()
+    if not settings.model.name:
+        return BuiltInPlanner()
+    # Importing openai takes a second.
+    from ops_assistant.planners.choice import ModelFirst
+    from ops_assistant.planners.model.planner import ModelPlanner
+
+    return ModelFirst(ModelPlanner(settings.model), BuiltInPlanner())

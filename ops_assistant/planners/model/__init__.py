@@ -1,0 +1,1 @@
+"""Plans with a language model behind any OpenAI-compatible endpoint."""

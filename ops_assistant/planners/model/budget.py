@@ -1,0 +1,143 @@
+"""Fits a conversation into the model's context, giving up what matters least first.
+
+In that order: earlier turns' results, earlier turns, this turn's older results, its newest ones.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ops_assistant.agent.events import StepPlanned, ToolCall, ToolFinished
+from ops_assistant.agent.shortening import shorten
+from ops_assistant.agent.turn import Turn
+from ops_assistant.planners.model.exchange import Message, Move
+from ops_assistant.planners.model.refusals import PromptTooLongError
+from ops_assistant.planners.model.tokens import estimate
+
+MESSAGE_TOKENS = 12
+"""What a chat template puts around each message."""
+STUB_TOKENS = 60
+DROPPED = "[Left out to save room. Call the tool again if you need this.]"
+WAITING = "Not run. It waits for the person to confirm."
+UNFINISHED = "No result: the turn ended before this call did."
+
+
+def fit(turn: Turn, earlier: Sequence[Turn], room: int, model: str) -> list[Message]:
+    """The messages for the next step of `turn`, in at most `room` tokens."""
+    room -= _cost(turn.question)
+    if room < 0:
+        raise PromptTooLongError
+    # "And yesterday?" means nothing without the turn before it.
+    recap = _recap(earlier[-1], room // 6) if earlier else []
+    moves = _fit_moves(_moves(turn, model), room - cost(recap))
+    history = _fit_history(earlier, room - cost(moves), model)
+    return [*(history or recap), turn.question, *moves]
+
+
+def as_text(result: ToolFinished) -> str:
+    """A tool message has no flag for failure, and some providers refuse an empty one."""
+    return (result.output or "(empty)") if result.ok else f"Error: {result.output}"
+
+
+def cost(messages: Sequence[Message]) -> int:
+    return sum(map(_cost, messages))
+
+
+def _cost(message: Message) -> int:
+    if isinstance(message, str):
+        return MESSAGE_TOKENS + estimate(message)
+    # Mostly encrypted reasoning, which is far longer than the tokens that it stands for.
+    private = len(str(message.private)) // 4
+    results = (
+        2 * MESSAGE_TOKENS + estimate([call.id, call.name, call.arguments]) + estimate(output)
+        for call, output in message.results
+    )
+    return _cost(message.text) + private + sum(results)
+
+
+def _moves(turn: Turn, model: str) -> list[Move]:
+    outputs = {question.call_id: WAITING for question in turn.open_confirmations}
+    outputs |= {call.id: as_text(result) for call, result in turn.evidence}
+
+    def move(step: StepPlanned) -> Move:
+        results = [(_sendable(call), outputs.get(call.id, UNFINISHED)) for call in step.calls]
+        # What one provider wants back, another refuses.
+        return Move(step.text, results, step.private.get(model, {}))
+
+    return [move(step) for step in turn.steps]
+
+
+def _sendable(call: ToolCall) -> ToolCall:
+    """A name that a model made up must not get every later request refused."""
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "unnamed"
+    return call if name == call.name else call.model_copy(update={"name": name})
+
+
+def _fit_moves(moves: list[Move], room: int) -> list[Move]:
+    if cost(moves) <= room:
+        return moves
+    stubs = [_capped(move, STUB_TOKENS) for move in moves]
+    while len(stubs) > 1 and cost(stubs[:-1]) > room // 2:
+        moves, stubs = moves[1:], stubs[1:]
+    spare = room - cost(stubs)
+    if spare < 0:
+        raise PromptTooLongError
+    for position in reversed(range(len(moves))):
+        allowed = sum(estimate(output) for _, output in stubs[position].results) + spare
+        sizes = [estimate(output) for _, output in moves[position].results]
+        grown = _capped(moves[position], max(_fair_share(sizes, allowed), STUB_TOKENS))
+        if (growth := _cost(grown) - _cost(stubs[position])) <= spare:
+            stubs[position], spare = grown, spare - growth
+    return stubs
+
+
+def _fair_share(sizes: list[int], total: int) -> int:
+    """The highest cap under which `sizes` add up to at most `total`."""
+    for done, size in enumerate(sorted(sizes)):
+        if size > (share := total // (len(sizes) - done)):
+            return share
+        total -= size
+    return max(sizes, default=0)
+
+
+def _capped(move: Move, tokens: int) -> Move:
+    results = [(call, shorten(output, tokens, estimate)) for call, output in move.results]
+    return replace(move, results=results)
+
+
+def _fit_history(earlier: Sequence[Turn], room: int, model: str) -> list[Message]:
+    """Goes back only as far as there is room, so a long conversation costs no more time."""
+    kept: list[tuple[Message, Message]] = []
+    for turn in reversed(earlier):
+        moves = _moves(turn, model)
+        if not moves or moves[-1].results:
+            moves.append(Move(_last_word(turn)))
+        whole: list[Message] = [turn.question, *moves]
+        bare: list[Message] = [turn.question, *map(_without_results, moves)]
+        if cost(bare) > room:
+            break
+        room -= cost(bare)
+        kept[:0] = zip(whole, bare, strict=True)
+    history = []
+    for full, reduced in reversed(kept):
+        growth = _cost(full) - _cost(reduced)
+        history.append(full if growth <= room else reduced)
+        room -= growth if growth <= room else 0
+    return history[::-1]
+
+
+def _without_results(move: Move) -> Move:
+    short = 4 * len(DROPPED)
+    results = [(call, output if len(output) < short else DROPPED) for call, output in move.results]
+    return replace(move, results=results)
+
+
+def _recap(turn: Turn, room: int) -> list[Message]:
+    each = room // 2 - MESSAGE_TOKENS
+    if each < STUB_TOKENS:
+        return []
+    return [shorten(turn.question, each, estimate), Move(shorten(_last_word(turn), each, estimate))]
+
+
+def _last_word(turn: Turn) -> str:
+    return turn.ended.answer if turn.ended else "(Not answered yet.)"
