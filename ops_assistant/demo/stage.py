@@ -25,7 +25,8 @@ The same in a terminal: {program} ask --config {settings} "why is api failing?"
 @contextmanager
 def demo_stage(settings: Settings) -> Iterator[Settings]:
     """Yield `settings` with the demo's services in place of the host's."""
-    folder = settings.state_file("demo")
+    path = settings.state_file("config.yaml", "demo")
+    folder = path.parent
     ports = _free_ports()
     script = [sys.executable, "-I", str(Path(__file__).with_name("service.py"))]
     programs = {
@@ -46,7 +47,6 @@ def demo_stage(settings: Settings) -> Iterator[Settings]:
             {"who": [os_account()], "allow": ["read"]},
             {"who": [os_account()], "allow": ["restart", "approve"], "services": list(SERVICES)},
         ]
-        path = folder / "config.yaml"
         path.write_text(yaml.safe_dump(written))
         hub_sections = {name: value for name, value in settings if name not in SERVER_SECTIONS}
         yield load_settings(path).model_copy(update=hub_sections)

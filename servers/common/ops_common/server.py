@@ -176,7 +176,8 @@ class _StoredKeyCodec:
 
     @cached_property
     def _codec(self) -> AESGCMRequestStateCodec:
-        return AESGCMRequestStateCodec([stored_secret(self._settings.state_file("questions.key"))])
+        key = stored_secret(self._settings.state_file("questions.key", "service"))
+        return AESGCMRequestStateCodec([key])
 
     def seal(self, payload: bytes) -> str:
         return self._codec.seal(payload)

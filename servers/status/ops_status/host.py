@@ -34,7 +34,7 @@ class Host:
         self.disks = Disks()
         self.network = Network()
         self.processes = Processes(self.groups, self.cpu, may_read)
-        self.history = History(lambda: settings.state_file("history.db"), self._samples)
+        self.history = History(lambda: settings.state_file("history.db", "status"), self._samples)
 
     @property
     def background_jobs(self) -> list[Periodic]:

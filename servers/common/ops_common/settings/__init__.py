@@ -3,6 +3,7 @@
 import os
 import socket
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field, PrivateAttr, SecretStr
 
@@ -13,11 +14,15 @@ from ops_common.settings.alerts import AlertSettings
 from ops_common.settings.auth import AuthSettings
 from ops_common.settings.base import Section, SettingsPath
 from ops_common.settings.chat import MattermostSettings, SlackSettings, WebhookSettings
+from ops_common.settings.fleet import FleetSettings
 from ops_common.settings.logs import LogSettings
 from ops_common.settings.model import ModelSettings
 from ops_common.settings.reading import read_yaml
 from ops_common.settings.services import ServiceSettings
 from ops_common.settings.web import WebSettings
+
+# Each keeps its state apart, since each may run under an account of its own.
+Part = Literal["hub", "status", "logs", "service", "demo"]
 
 USUAL_PLACES = ("~/.config/ops-assistant/config.yaml", "/etc/ops-assistant/config.yaml")
 
@@ -37,6 +42,7 @@ class Settings(Section):
     agent: AgentSettings = Field(default_factory=AgentSettings)
     alerts: AlertSettings = Field(default_factory=AlertSettings)
     auth: AuthSettings = Field(default_factory=AuthSettings)
+    fleet: FleetSettings = Field(default_factory=FleetSettings)
     logs: LogSettings = Field(default_factory=LogSettings)
     mattermost: MattermostSettings | None = None
     model: ModelSettings = Field(default_factory=ModelSettings)
@@ -52,16 +58,17 @@ class Settings(Section):
         """The file that these settings came from."""
         return self._path
 
-    def state_file(self, name: str) -> Path:
-        """The path of `name` in the state folder, which is made, private, on first use."""
+    def state_file(self, name: str, part: Part = "hub") -> Path:
+        """The path of `name` in the part's state folder, which is made, private, on first use."""
+        folder = self.state_dir / part
         try:
-            self.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise UserError(
-                f"Cannot create the state folder {self.state_dir}: {error.strerror}. "
+                f"Cannot create the state folder {folder}: {error.strerror}. "
                 "Set state_dir to a folder that this account may write."
             ) from error
-        return self.state_dir / name
+        return folder / name
 
 
 def load_settings(path: Path | None = None) -> Settings:

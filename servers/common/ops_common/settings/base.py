@@ -1,5 +1,6 @@
 """Building blocks of the settings sections."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -29,6 +30,10 @@ def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _as_words(command: object) -> object:
+    return shlex.split(command) if isinstance(command, str) else command
+
+
 def _safe_for_secrets(url: str) -> str:
     if not is_private_url(url):
         raise ValueError("use an https:// address. Plain http:// is for loopback only")
@@ -39,5 +44,6 @@ def _safe_for_secrets(url: str) -> str:
 SettingsPath = Annotated[Path, AfterValidator(_beside_settings_file)]
 OneOrMany = BeforeValidator(_as_list)
 Names = Annotated[tuple[str, ...], OneOrMany]
+Words = Annotated[tuple[str, ...], BeforeValidator(_as_words)]
 PrivateUrl = Annotated[str, AfterValidator(_safe_for_secrets)]
 """An address to which tokens may travel: HTTPS, or plain HTTP on loopback."""

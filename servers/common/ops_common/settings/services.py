@@ -1,12 +1,11 @@
-import shlex
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
+from pydantic import AfterValidator, Field, SecretStr
 
-from ops_common.settings.base import Section
+from ops_common.settings.base import Section, Words
 from ops_common.settings.freeze import FreezeWindow
 
 
@@ -26,10 +25,6 @@ def _supervisor_address(url: str) -> str:
     if not url.startswith(("unix:///", "http://")):
         raise ValueError("use unix:///PATH or http://HOST:PORT")
     return url
-
-
-def _words(command: object) -> object:
-    return shlex.split(command) if isinstance(command, str) else command
 
 
 class Cooldown(Section):
@@ -60,7 +55,7 @@ class Guards(Section):
 class UnitSettings(Guards):
     health_url: Annotated[str, AfterValidator(_probe_address)] | None = None
     """An `http`, `https`, `tcp` or `tls` address that answers while the service is healthy."""
-    check_command: Annotated[tuple[str, ...], BeforeValidator(_words)] = ()
+    check_command: Words = ()
     """A command, such as `[nginx, -t]`, that must succeed before a restart. No shell runs it."""
 
 
