@@ -1,4 +1,5 @@
 from importlib import import_module
+from pathlib import Path
 
 import anyio
 import click
@@ -14,6 +15,7 @@ TOOL_SETS = {
     "logs": "ops_logs.tools",
     "service": "ops_service_mgmt.tools",
 }
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def build_server(
@@ -28,10 +30,23 @@ def build_server(
 @click.command()
 @click.argument("servers", nargs=-1, required=True, type=click.Choice(list(TOOL_SETS)))
 @click.option("--http", metavar="ADDRESS:PORT", help="Serve Streamable HTTP instead of stdio.")
+@click.option("--public-url", metavar="URL", help="The https:// address that clients use.")
+@click.option("--tls-cert", type=_FILE, help="End TLS here, instead of in a proxy.")
+@click.option("--tls-key", type=_FILE, help="The certificate's key, if it is a file of its own.")
 @click.option("--hub-key", hidden=True, help="Set by a hub that starts this server.")
 @config_option
-def mcp(servers: list[str], http: str | None, hub_key: str | None, settings: Settings) -> None:
+def mcp(
+    servers: list[str],
+    http: str | None,
+    public_url: str | None,
+    tls_cert: Path | None,
+    tls_key: Path | None,
+    hub_key: str | None,
+    settings: Settings,
+) -> None:
     """Run one or more of the MCP servers, as one server with all their tools."""
+    if ((public_url or tls_cert) and not http) or (tls_key and not tls_cert):
+        raise click.UsageError("TLS options need --http, and --tls-key needs --tls-cert.")
     configure_logging()
     owner = None if http or hub_key else Caller(os_account(), via="stdio")
     server = build_server(settings, servers, owner=owner, hub_key=hub_key)
@@ -39,9 +54,10 @@ def mcp(servers: list[str], http: str | None, hub_key: str | None, settings: Set
         server.run()
         return
 
-    from ops_common.http import serve_http
+    from ops_common.http import Endpoint, serve_http
 
     address, _, port = http.rpartition(":")
     if not port.isdecimal() or int(port) > 65535:
         raise click.BadParameter("use ADDRESS:PORT, such as 127.0.0.1:8770", param_hint="--http")
-    anyio.run(serve_http, server, address.strip("[]") or "127.0.0.1", int(port))
+    address = address.strip("[]") or "127.0.0.1"
+    anyio.run(serve_http, server, Endpoint(address, int(port), public_url, tls_cert, tls_key))

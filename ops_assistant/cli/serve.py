@@ -16,8 +16,10 @@ from ops_assistant.cli.options import config_option
 from ops_assistant.cli.wiring import build_agent, model_option, with_model
 from ops_assistant.conversations.service import Conversations
 from ops_assistant.demo.stage import demo_stage, tour
+from ops_assistant.deployment.layout import with_installed_servers
 from ops_assistant.fleet.connection import Connection
 from ops_assistant.fleet.fleet import Fleet
+from ops_assistant.fleet.listed import listed_connections
 from ops_assistant.hub import Hub
 from ops_assistant.store.database import Database
 from ops_common.access import Access
@@ -26,14 +28,18 @@ from ops_common.listening import listen, loopback_hosts, url_of
 from ops_common.logging import configure_logging
 from ops_common.secrets import stored_secret
 from ops_common.settings import Settings
+from ops_common.watchdog import WatchedServer
 
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), help="Default: 8765. 0 picks a free one.")
 @click.option("--demo", is_flag=True, help="Manage a few sample services instead of the host's.")
+@click.option("--installed", is_flag=True, hidden=True, help="Set by the hub's systemd unit.")
 @model_option
 @config_option
-def serve(port: int | None, demo: bool, model: str | None, settings: Settings) -> None:
+def serve(
+    port: int | None, demo: bool, installed: bool, model: str | None, settings: Settings
+) -> None:
     """Run the hub and this machine's three servers, and print a sign-in link."""
     configure_logging()
     # Ending by an exception, as Ctrl-C does, stops everything that was started.
@@ -46,17 +52,17 @@ def serve(port: int | None, demo: bool, model: str | None, settings: Settings) -
             settings = stack.enter_context(demo_stage(settings))
         database = stack.enter_context(closing(Database(settings)))
         try:
-            asyncio.run(_serve(with_model(settings, model), database, listener, demo))
+            asyncio.run(_serve(with_model(settings, model), database, listener, demo, installed))
         except KeyboardInterrupt:
             click.echo("Stopped.", err=True)
 
 
 async def _serve(
-    settings: Settings, database: Database, listener: socket.socket, demo: bool
+    settings: Settings, database: Database, listener: socket.socket, demo: bool, installed: bool
 ) -> None:
     key = HubKey(stored_secret(settings.state_file("hub.key")))
     access = Access(settings)
-    fleet = Fleet([_child_server(settings, name, key) for name in TOOL_SETS], key, access)
+    fleet = Fleet(_connections(settings, key, demo, installed), key, access)
     conversations = Conversations(build_agent(settings, fleet), database)
     url = settings.web.origin or url_of(listener)
     hub = Hub(settings, url, access, database, fleet, conversations)
@@ -66,11 +72,20 @@ async def _serve(
         create_app(hub, origins), log_config=None, access_log=False, timeout_graceful_shutdown=3
     )
     async with fleet.running():
-        await _welcome(hub, demo)
+        if not installed:  # Whoever reads the journal could use the link.
+            await _welcome(hub, demo)
         try:
-            await uvicorn.Server(config).serve([listener])
+            await WatchedServer(config).serve([listener])
         finally:
             await conversations.close()
+
+
+def _connections(settings: Settings, key: HubKey, demo: bool, installed: bool) -> list[Connection]:
+    hosts = {} if demo else settings.fleet.hosts
+    if installed:
+        hosts = with_installed_servers(settings)
+    own = [] if settings.host_name in hosts else TOOL_SETS
+    return [*(_child_server(settings, name, key) for name in own), *listed_connections(hosts, key)]
 
 
 def _child_server(settings: Settings, name: str, key: HubKey) -> Connection:

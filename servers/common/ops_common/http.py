@@ -1,73 +1,91 @@
 """Serves a `Server` over Streamable HTTP, where every request needs a token."""
 
-import anyio.to_thread
+import socket
+import ssl
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
 import structlog
 import uvicorn
-from mcp.server.auth.provider import AccessToken
 from mcp.server.auth.settings import AuthSettings
 from mcp.server.transport_security import TransportSecuritySettings
-from pydantic import AnyHttpUrl
-from sqlalchemy import create_engine
-from sqlalchemy.exc import DBAPIError
+from starlette.applications import Starlette
 
-from ops_common import personal_tokens
+from ops_common.bearer import BearerTokens
 from ops_common.errors import UserError
-from ops_common.identity import Caller, verify_hub_token
-from ops_common.listening import listen, loopback_hosts, url_of
+from ops_common.listening import is_loopback, is_private_url, listen, loopback_hosts, url_of
 from ops_common.server import Server
+from ops_common.watchdog import WatchedServer
 
 log = structlog.get_logger()
 
 
-class BearerTokens:
-    """Accepts personal tokens and the hub's tokens."""
+@dataclass(frozen=True)
+class Endpoint:
+    address: str
+    port: int
+    public_url: str | None = None
+    """Where clients reach `/mcp`. With no certificate, this says that a proxy ends TLS."""
+    certificate: Path | None = None
+    key: Path | None = None
 
-    def __init__(self, server: Server) -> None:
-        self._server = server
-        self._engine = create_engine(personal_tokens.database_url(server.config))
 
-    async def verify_token(self, token: str) -> AccessToken | None:
+async def serve_http(server: Server, endpoint: Endpoint) -> None:
+    with listen(endpoint.address, endpoint.port) as listener:
+        url = _client_url(endpoint, listener)
+        config = uvicorn.Config(
+            _app(server, url, loopback_hosts(listener)),
+            log_config=None,
+            ssl_certfile=endpoint.certificate,
+            ssl_keyfile=endpoint.key,
+            ws="none",
+            # An older client holds a stream open for as long as it runs.
+            timeout_graceful_shutdown=3,
+        )
         try:
-            caller = await self._identify(token)
-        except (UserError, DBAPIError) as error:
-            log.warning("token refused", reason=str(error))
-            return None
-        return AccessToken(
-            token=token,
-            client_id=caller.via,
-            scopes=[],
-            subject=caller.user,
-            claims={"caller": caller},
+            config.load()
+        except (OSError, ssl.SSLError) as error:
+            raise UserError(
+                f"Cannot use the certificate {endpoint.certificate}: {error}. "
+                "Give --tls-cert and --tls-key as PEM files that belong together."
+            ) from error
+        log.info("serving MCP", url=url)
+        await WatchedServer(config).serve([listener])
+
+
+def _client_url(endpoint: Endpoint, listener: socket.socket) -> str:
+    if url := endpoint.public_url:
+        if not (is_private_url(url) and url.startswith("https://")):
+            raise UserError("--public-url must be an https:// address, such as https://HOST/mcp.")
+        return url
+    if not is_loopback(listener):
+        raise UserError(
+            f"Other machines can reach {endpoint.address}, so tokens need TLS. Give the address "
+            "that clients use, as --public-url https://HOST/mcp. Add --tls-cert and --tls-key "
+            "unless a proxy ends TLS there."
         )
-
-    async def _identify(self, token: str) -> Caller:
-        if token.startswith(personal_tokens.PREFIX):
-            return await anyio.to_thread.run_sync(self._personal, token)
-        if self._server.hub_key is None:
-            raise UserError("not a personal token")
-        return verify_hub_token(token, self._server.hub_key, self._server.config.host_name)
-
-    def _personal(self, token: str) -> Caller:
-        with self._engine.connect() as db:
-            if owner := personal_tokens.owner_of(db, token):
-                return Caller(owner, via="http")
-        raise UserError("unknown or revoked personal token")
+    plain = f"{url_of(listener)}/mcp"
+    return plain.replace("http:", "https:") if endpoint.certificate else plain
 
 
-async def serve_http(server: Server, address: str, port: int) -> None:
-    with listen(address, port) as listener:
-        url = url_of(listener)
-        hosts = loopback_hosts(listener)
-        app = server._lowlevel_server.streamable_http_app(
-            auth=AuthSettings(
-                issuer_url=AnyHttpUrl(url),
-                resource_server_url=AnyHttpUrl(f"{url}/mcp"),
-                validate_token_resource=False,
-            ),
-            token_verifier=BearerTokens(server),
-            transport_security=TransportSecuritySettings(
-                allowed_hosts=hosts, allowed_origins=[f"http://{host}" for host in hosts]
-            ),
-        )
-        log.info("serving MCP", url=f"{url}/mcp")
-        await uvicorn.Server(uvicorn.Config(app, log_config=None)).serve([listener])
+def _app(server: Server, url: str, direct_hosts: list[str]) -> Starlette:
+    scheme, host, *_ = urlsplit(url)
+    host = host.removesuffix(":443")
+    origin = f"{scheme}://{host}"
+    oidc = server.config.auth.oidc
+    auth = {
+        "issuer_url": oidc.issuer if oidc else origin,
+        "resource_server_url": url,
+        "scopes_supported": oidc and oidc.scopes,
+        "validate_token_resource": False,  # BearerTokens checks the audience.
+    }
+    return server._lowlevel_server.streamable_http_app(
+        auth=AuthSettings.model_validate(auth),
+        token_verifier=BearerTokens(server.config, url, server.hub_key),
+        transport_security=TransportSecuritySettings(
+            # A proxy may pass the public name on with or without its port.
+            allowed_hosts=[host, str(urlsplit(url).hostname), *direct_hosts],
+            allowed_origins=[origin, *(f"http://{each}" for each in direct_hosts)],
+        ),
+    )

@@ -1,10 +1,12 @@
 """Checks personal tokens against the hub's database, which stores only their hashes."""
 
 from hashlib import sha256
-
-from sqlalchemy import Connection, text
+from typing import TYPE_CHECKING
 
 from ops_common.settings import Settings
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
 
 PREFIX = "opsa_"
 
@@ -20,7 +22,9 @@ def digest(token: str) -> str:
     return sha256(token.encode(errors="replace")).hexdigest()
 
 
-def owner_of(db: Connection, token: str) -> str | None:
+def owner_of(db: "Connection", token: str) -> str | None:
+    from sqlalchemy import text  # A server that only the hub calls never needs it.
+
     query = text("SELECT user_name FROM personal_tokens WHERE digest = :digest")
     owner: str | None = db.scalar(query, {"digest": digest(token)})
     return owner

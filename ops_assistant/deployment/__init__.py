@@ -1,0 +1,1 @@
+"""Installs the systemd units, and checks a machine for what is missing."""

@@ -1,0 +1,75 @@
+"""Connections to the hosts that the settings list, by URL or by command."""
+
+import os
+import ssl
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+from mcp import StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from ops_assistant.fleet.connection import Connection
+from ops_common.errors import UserError
+from ops_common.identity import Caller, HubKey
+from ops_common.settings.fleet import ListedHost
+
+# This token only opens the door. Each call carries another, which names the user.
+THE_HUB = Caller("hub:", via="hub")
+# Each call has a deadline of its own.
+TIMEOUT = httpx2.Timeout(None, connect=5)
+
+
+def listed_connections(hosts: Mapping[str, ListedHost], key: HubKey) -> list[Connection]:
+    connections = []
+    for name, host in hosts.items():
+        if host.command:
+            connections.append(Connection(name, host.command[0], partial(_command, host.command)))
+        connections += (
+            Connection(name, urlsplit(url).netloc, partial(_http, name, url, host.ca_file, key))
+            for url in host.url
+        )
+    return connections
+
+
+def _command(words: tuple[str, ...]) -> StdioServerParameters:
+    agent = {name: value for name, value in os.environ.items() if name == "SSH_AUTH_SOCK"}
+    return StdioServerParameters(command=words[0], args=list(words[1:]), env=agent)
+
+
+@asynccontextmanager
+async def _http(host: str, url: str, ca_file: Path | None, key: HubKey) -> AsyncIterator[Any]:
+    async def sign(request: httpx2.Request) -> None:
+        request.headers["Authorization"] = f"Bearer {key.vouch_for(THE_HUB, host)}"
+
+    async def explain_refusal(response: httpx2.Response) -> None:
+        if response.status_code == httpx2.codes.UNAUTHORIZED:
+            raise UserError(
+                f"it refused the hub's token. There, set host_name to {host} and auth.hub_key to "
+                f"{key.public}, and check the clock."
+            )
+
+    async with (
+        httpx2.AsyncClient(
+            event_hooks={"request": [sign], "response": [explain_refusal]},
+            verify=_trust(ca_file),
+            timeout=TIMEOUT,
+            # A proxy from the environment would see the tokens that go to loopback in the clear.
+            trust_env=url.startswith("https:"),
+        ) as client,
+        streamable_http_client(url, http_client=client) as streams,
+    ):
+        yield streams
+
+
+@cache
+def _trust(ca_file: Path | None) -> ssl.SSLContext:
+    """Shared, since loading the system's certificates takes longer than connecting."""
+    try:
+        return ssl.create_default_context(cafile=ca_file)
+    except OSError as error:
+        raise UserError(f"its ca_file {ca_file} cannot be used: {error}.") from error
