@@ -46,6 +46,8 @@ class Finding(Model):
     """The service that the finding is about: the one to restart, where that helps."""
     cause: str | None = None
     """The kind of cause, such as `disk_full`, for programs that act on findings."""
+    culprit: str | None = None
+    """The path, port, address or other unit that the summary blames."""
 
     @field_validator("summary")
     @classmethod

@@ -5,6 +5,7 @@ import math
 import os
 import stat
 from contextlib import suppress
+from datetime import UTC, datetime
 
 import psutil
 from pydantic import Field
@@ -74,6 +75,7 @@ class PathFacts(Model):
     owner: str
     group: str
     mode: str
+    changed_at: datetime
 
 
 class DiskUsage(Result):
@@ -226,4 +228,5 @@ def _nearest_existing(path: bytes) -> tuple[bytes, PathFacts]:
         owner=user_name(status.st_uid),
         group=group,
         mode=stat.filemode(status.st_mode),
+        changed_at=datetime.fromtimestamp(status.st_ctime, UTC),
     )

@@ -3,8 +3,8 @@
 import re
 from contextlib import suppress
 
-from ops_common.access import short_name
 from ops_common.results import Model
+from ops_common.settings.services import service_of
 from ops_status.cgroups import groups_of, unit_of
 from ops_status.procfs import read, text, user_name
 from ops_status.survey import RiskyCall
@@ -28,11 +28,6 @@ class Owner(Model):
         if self.service:
             return f"{self.service} (pid {self.pid}, {self.name})"
         return f"{self.name} (pid {self.pid}, user {self.user})"
-
-
-def service_of(unit: str | None) -> str | None:
-    """The name to restart a unit by. A scope, such as a login session, has none."""
-    return short_name(unit) if unit and not unit.endswith(".scope") else None
 
 
 def identify(pid: int) -> Owner:

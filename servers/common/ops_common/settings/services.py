@@ -13,6 +13,11 @@ def short_name(service: str) -> str:
     return service.removesuffix(".service")
 
 
+def service_of(unit: str | None) -> str | None:
+    """The name to restart a process's unit by. A scope, such as a login session, has none."""
+    return short_name(unit) if unit and not unit.endswith(".scope") else None
+
+
 def _probe_address(url: str) -> str:
     parts = urlsplit(url)
     has_port = parts.port or parts.scheme in ("http", "https")

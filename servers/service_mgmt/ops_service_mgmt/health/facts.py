@@ -2,19 +2,23 @@
 
 import asyncio
 import re
-import shlex
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
+from ops_common.clues import Condition
 from ops_common.results import Coverage, Finding, Model, Result
 from ops_common.settings.services import UnitSettings
+from ops_service_mgmt.health.definition import Definition
 from ops_service_mgmt.health.probe import Probe, probe
-from ops_service_mgmt.managers.base import Manager, Service, ServiceRow
+from ops_service_mgmt.managers.base import Exit, Manager, Service, ServiceRow
+from ops_service_mgmt.managers.exits import signal_in_words, signal_name, status_in_words
 
-_SETTINGS_SUFFIXES = (".conf", ".cfg", ".cnf", ".ini", ".env", ".toml", ".yaml", ".yml")
+EARLY_SECONDS = 5
+RECENT_SECONDS = 300
 
 
 class ChangedFile(Model):
@@ -24,55 +28,134 @@ class ChangedFile(Model):
 
 class ServiceHealth(Result, Service):
     healthy: bool = False
+    condition: Condition = "idle"
     findings: list[Finding] = Field(default_factory=list)
     failed_dependencies: list[ServiceRow] = Field(default_factory=list)
+    settings_files: list[str] = Field(default_factory=list)
     changed_since_start: list[ChangedFile] = Field(default_factory=list)
+    directives: dict[str, str] = Field(default_factory=dict)
+    """Those lines of its unit file that set up files and a sandbox."""
+    named_ports: list[int] = Field(default_factory=list)
+    """Ports that its command, its settings and its health probe mention."""
     probe: Probe | None = None
+    renewed_certificate: str | None = None
+    """A valid certificate on disk, where the one that it serves has expired."""
     last_log_lines: list[str] = Field(default_factory=list)
     """Of the latest run where the log tells runs apart. Masked, oldest first."""
     last_log_at: datetime | None = None
+    last_run_seconds: float | None = None
+    """How long the last run that has ended went on."""
+    previous_log_lines: list[str] = Field(default_factory=list)
+    """Of the run before an automatic restart."""
 
 
 async def gather_facts(manager: Manager, service: Service, settings: UnitSettings) -> ServiceHealth:
-    tail, dependencies, answer = await asyncio.gather(
-        manager.log_tail(service), manager.dependencies(service), probe_of(settings)
+    tail, dependencies, answer, definition = await asyncio.gather(
+        manager.log_tail(service),
+        manager.dependencies(service),
+        probe_of(settings),
+        asyncio.to_thread(Definition, service, settings.health_url),
     )
+    lines = tail.runs[0].lines if tail.runs else tail.lines
+    restarted = service.restart_count and service.state in ("running", "starting")
+    ended = next(iter(tail.runs[1:] if restarted else tail.runs), None)
+    previous = ended.lines if ended and restarted else []
     read = [f"state of {service.unit}", *([] if tail.gap else [tail.source])]
-    return ServiceHealth(
-        **dict(service) | {"unmet_conditions": _unmet_conditions(service, tail.lines)},
-        failed_dependencies=[row for row in dependencies if _lets_down(service, row)],
-        changed_since_start=_changed_since_start(service),
+    expired = answer is not None and answer.failure == "certificate"
+    facts = ServiceHealth(
+        **dict(service) | _remembered(service, previous or lines),
+        failed_dependencies=[row for row in dependencies if _lets_down(service, row, lines)],
+        settings_files=definition.named_files,
+        changed_since_start=_changed_since_start(service, definition.all_files),
+        directives=definition.directives(),
+        named_ports=definition.ports(),
         probe=answer,
-        last_log_lines=tail.lines,
+        renewed_certificate=definition.renewed_certificate(service.started_at) if expired else None,
+        last_log_lines=lines,
         last_log_at=tail.last_at,
+        last_run_seconds=round(ended.seconds, 1)
+        if ended and (restarted or not service.pid)
+        else None,
+        previous_log_lines=previous,
         coverage=Coverage(
             read=[*read, answer.url] if answer else read, gaps=[tail.gap] if tail.gap else []
         ),
     )
+    return facts.model_copy(update={"condition": _condition(facts)})
 
 
 async def probe_of(settings: UnitSettings) -> Probe | None:
     return await probe(settings.health_url, settings.probe_seconds) if settings.health_url else None
 
 
-def _unmet_conditions(service: Service, log_lines: list[str]) -> list[str]:
-    # systemd soon forgets a unit that it skipped. Only the journal still has the reason.
+def outlived_last_run(facts: ServiceHealth) -> bool:
+    """Whether a service that was restarted automatically has got past its trouble."""
+    uptime, last = facts.uptime_seconds or 0, facts.last_run_seconds
+    return uptime > (RECENT_SECONDS if last is None else min(2 * last + 1, RECENT_SECONDS))
+
+
+def _condition(facts: ServiceHealth) -> Condition:
+    restarts = facts.restart_count or 0
+    gave_up = facts.start_limit and facts.start_limit.hit and facts.restart_count != 0
+    if facts.state == "restarting" or gave_up:
+        return "looping"
+    if facts.state == "failed" or _ended_early(facts):
+        return "failed"
+    if facts.state in ("running", "starting") and restarts >= 2 and not outlived_last_run(facts):
+        return "looping"
+    if facts.state == "starting" or (facts.is_up and facts.probe and not facts.probe.ok):
+        return "unwell"
+    return "up" if facts.state == "running" else "idle"
+
+
+def _ended_early(facts: ServiceHealth) -> bool:
+    """Whether a program that is meant to stay up ended at once, unasked, and reported success."""
+    if facts.state != "stopped" or facts.type in (None, "oneshot") or facts.triggered_by:
+        return False
+    lines = facts.last_log_lines
+    unasked = not any(line.startswith(("Stopping ", "Stopped ")) for line in lines)
+    ended = any(line.endswith(("Deactivated successfully.", "Succeeded.")) for line in lines)
+    return unasked and ended and (facts.last_run_seconds or 0) < EARLY_SECONDS
+
+
+def _remembered(service: Service, log_lines: list[str]) -> dict[str, Any]:
+    """systemd forgets a unit that it skipped, and a run once the next starts. Its log does not."""
+    facts: dict[str, Any] = {}
     if service.state == "stopped" and not service.unmet_conditions and log_lines:
-        return re.findall(r"condition check \((Condition.+)\)", log_lines[-1])
-    return service.unmet_conditions
+        facts["unmet_conditions"] = re.findall(r"condition check \((Condition.+)\)", log_lines[-1])
+    if service.restart_count and service.last_exit is None:
+        log, unit = "\n".join(log_lines), re.escape(service.unit)
+        for result in re.findall(rf"(?m)^{unit}: Failed with result '([\w-]+)'", log):
+            facts["result"] = result
+        for code, number in re.findall(
+            rf"(?m)^{unit}: Main process exited, code=(\w+), status=(\d+)", log
+        ):
+            facts["last_exit"] = (
+                Exit(status=int(number), meaning=status_in_words(int(number), systemd=True))
+                if code == "exited"
+                else Exit(signal=signal_name(int(number)), meaning=signal_in_words(int(number)))
+            )
+    return facts
 
 
-def _lets_down(service: Service, dependency: ServiceRow) -> bool:
+def _lets_down(service: Service, dependency: ServiceRow, log_lines: list[str]) -> bool:
+    if dependency.state in ("failed", "restarting"):
+        return True
+    if dependency.state == "starting":
+        return service.job == "start" and service.state == "stopped"
+    if dependency.state != "stopped" or dependency.name not in service.requires:
+        return False
     cannot_load = dependency.manager_state.endswith(("not-found", "masked", "bad-setting", "error"))
-    missing = cannot_load and dependency.state == "stopped" and dependency.name in service.requires
-    return missing or dependency.state in ("failed", "restarting")
+    # Stopping a unit stops those that require it. One that was never started proves nothing.
+    ran = log_lines and not dependency.name.endswith(".target")
+    return cannot_load or bool(ran and service.state == "stopped")
 
 
-def _changed_since_start(service: Service) -> list[ChangedFile]:
+def _changed_since_start(service: Service, files: list[Path]) -> list[ChangedFile]:
     if service.started_at is None:
         return []
     changed = []
-    for path in _settings_files(service):
+    for path in files:
         with suppress(OSError, ValueError):
             modified_at = datetime.fromtimestamp(path.stat().st_mtime, UTC)
             # supervisord rounds a start time down to the second.
@@ -80,16 +163,3 @@ def _changed_since_start(service: Service) -> list[ChangedFile]:
             if (modified_at - service.started_at).total_seconds() > slack and path.is_file():
                 changed.append(ChangedFile(path=str(path), modified_at=modified_at))
     return changed
-
-
-def _settings_files(service: Service) -> list[Path]:
-    """Its definition, its environment files, and settings files that its command names."""
-    words = []
-    with suppress(ValueError):  # A long command is cut, perhaps inside quotes.
-        words = [word.rpartition("=")[2] for word in shlex.split(service.command or "")]
-    named = [
-        word for word in words if word.startswith("/etc/") or word.endswith(_SETTINGS_SUFFIXES)
-    ]
-    environment = [path.removeprefix("-") for path in service.environment_files]
-    paths = dict.fromkeys([*service.definition_files, *environment, *named])
-    return [Path(service.working_directory or "/", path) for path in paths]

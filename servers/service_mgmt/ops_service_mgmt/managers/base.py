@@ -126,9 +126,18 @@ class Bystander(Model):
     effect: Effect
 
 
+class Run(Model):
+    """What the log holds of one start of a service."""
+
+    lines: list[str]
+    seconds: float
+
+
 class LogTail(Model):
     lines: list[str] = Field(default_factory=list)
     """Masked, oldest first."""
+    runs: list[Run] = Field(default_factory=list)
+    """The latest run and the one before it, where the log tells runs apart."""
     last_at: datetime | None = None
     source: str
     gap: Gap | None = None

@@ -9,7 +9,7 @@ from typing import Any
 import anyio
 
 from ops_common.results import Gap
-from ops_service_mgmt.managers.base import LogTail, Service
+from ops_service_mgmt.managers.base import LogTail, Run, Service
 from ops_service_mgmt.text import last_lines
 
 JOURNAL_ENTRIES = 60
@@ -36,29 +36,42 @@ async def journal_tail(service: Service) -> LogTail:
     except OSError as error:
         detail = f"Cannot run journalctl: {error.strerror}."
         return LogTail(source=source, gap=Gap(what=source, reason="missing", detail=detail))
-    entries = _latest_run([json.loads(line) for line in done.stdout.splitlines()], service)
+    entries = [json.loads(line) for line in done.stdout.splitlines()]
     if not entries:
         return LogTail(
             source=source, gap=_journal_gap(source, done.stderr.decode(errors="replace"))
         )
+    runs = [_run(each) for each in _split_runs(entries)[:2]]
+    # Just after an automatic restart, the run before it holds the reason.
+    young = service.uptime_seconds is not None and service.uptime_seconds < YOUNG_SECONDS
+    shown = runs if young and service.restart_count else runs[:1]
     return LogTail(
         source=source,
-        lines=last_lines("\n".join(_message(entry.get("MESSAGE")) for entry in reversed(entries))),
-        last_at=datetime.fromtimestamp(int(entries[0]["__REALTIME_TIMESTAMP"]) / 1e6, UTC),
+        lines=last_lines("\n".join(line for run in reversed(shown) for line in run.lines)),
+        runs=runs,
+        last_at=datetime.fromtimestamp(_time(entries[0]), UTC),
     )
 
 
-def _latest_run(newest_first: list[Entry], service: Service) -> list[Entry]:
-    # Just after an automatic restart, the run before it holds the reason.
-    young = service.uptime_seconds is not None and service.uptime_seconds < YOUNG_SECONDS
-    wanted = 2 if young and service.restart_count else 1
-    runs = set()
-    for index, entry in enumerate(newest_first):
-        if run := entry.get("_SYSTEMD_INVOCATION_ID") or entry.get("INVOCATION_ID"):
-            runs.add(str(run))
-        if len(runs) > wanted:
-            return newest_first[:index]
-    return newest_first
+def _split_runs(newest_first: list[Entry]) -> list[list[Entry]]:
+    runs: list[list[Entry]] = [[]]
+    seen: set[str] = set()
+    for entry in newest_first:
+        run = str(entry.get("_SYSTEMD_INVOCATION_ID") or entry.get("INVOCATION_ID") or "")
+        if run and run not in seen:
+            runs += [[]] if seen else []
+            seen.add(run)
+        runs[-1].append(entry)
+    return runs
+
+
+def _run(newest_first: list[Entry]) -> Run:
+    output = "\n".join(_message(entry.get("MESSAGE")) for entry in reversed(newest_first))
+    return Run(lines=last_lines(output), seconds=_time(newest_first[0]) - _time(newest_first[-1]))
+
+
+def _time(entry: Entry) -> float:
+    return int(entry["__REALTIME_TIMESTAMP"]) / 1e6
 
 
 def _message(field: str | list[Any] | None) -> str:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from ops_common.results import Finding
+from ops_common.settings.services import service_of
 from ops_common.words import count, size
 from ops_status.cgroups import Limit
-from ops_status.identity import service_of
 from ops_status.overview import HostOverview
 
 NEAR_PERCENT = 90

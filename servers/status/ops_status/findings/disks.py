@@ -22,6 +22,7 @@ def disk_findings(usage: DiskUsage) -> Iterator[Finding]:
             next_step=f"Check {dead.device} and the way to it, then remount {dead.mount}.",
             restart_helps=False,
             cause="dead_mount",
+            culprit=dead.mount,
         )
     for filesystem in usage.filesystems:
         for rule in (forced_read_only, out_of_inodes, out_of_space, filling):
@@ -37,6 +38,7 @@ def forced_read_only(disk: Filesystem) -> Iterator[Finding]:
             next_step=f"Read the kernel log, check {disk.device} with fsck, then remount it.",
             restart_helps=False,
             cause="read_only",
+            culprit=disk.mount,
         )
 
 
@@ -54,6 +56,7 @@ def out_of_inodes(disk: Filesystem) -> Iterator[Finding]:
         next_step=f"Delete or archive small files in {folders[0].path if folders else disk.mount}.",
         restart_helps=False,
         cause="inodes_full",
+        culprit=disk.mount,
     )
 
 
@@ -64,7 +67,7 @@ def out_of_space(disk: Filesystem) -> Iterator[Finding]:
     deleted = sum(file.size_bytes for file in contents.deleted_files)
     largest = contents.largest_files[0].size_bytes if contents.largest_files else 0
     holder = contents.deleted_files[0].held_by if deleted else None
-    service = None
+    service = writer = None
     if holder and deleted >= min(
         max(CULPRIT_SHARE * disk.used_bytes, largest), disk.used_bytes / 2
     ):
@@ -73,6 +76,7 @@ def out_of_space(disk: Filesystem) -> Iterator[Finding]:
         step = f"Restart {service or holder}, which frees the space."
     elif largest >= CULPRIT_SHARE * disk.used_bytes:
         file = contents.largest_files[0]
+        writer = file.held_by.service if file.held_by else None
         culprit = f": {_described(file)}"
         step = f"Truncate, move or delete {file.path} if it can go, or grow the filesystem."
     elif contents.largest_folders:
@@ -93,8 +97,9 @@ def out_of_space(disk: Filesystem) -> Iterator[Finding]:
         ],
         next_step=step,
         restart_helps=service is not None,
-        service=service,
+        service=service or writer,
         cause="disk_full",
+        culprit=disk.mount,
     )
 
 
@@ -117,6 +122,7 @@ def filling(disk: Filesystem) -> Iterator[Finding]:
         restart_helps=False,
         service=file.held_by.service if file.held_by else None,
         cause="disk_filling",
+        culprit=file.path,
     )
 
 

@@ -1,0 +1,91 @@
+"""Picks the path, port or address out of an error message."""
+
+import re
+from collections.abc import Callable
+
+Finder = Callable[[str], str | None]
+
+_SETTINGS_SUFFIX = r"\.(?:conf|cfg|cnf|config|ini|env|toml|ya?ml|json|xml|properties|hcl)"
+_HOST = r"\d{1,3}(?:\.\d{1,3}){3}|\[[0-9a-fA-F:]+\]|::1|[A-Za-z][\w-]*(?:\.[\w-]+)*"
+# `server.js:80` and `line 80` are places in a program, not ports.
+_PLACE_IN_CODE = re.compile(
+    r"[\w/.-]+\.(?:[cm]?js|ts|py|rb|go|rs|java|kt|php|c|cc|cpp|h|pl|pm|exs?|erl|cs|conf):\d+"
+    r"|\bnode:\S+|\[(?:eval|stdin)\]:\d+|\b\d\d:\d\d:\d\d\S*|\bclient: \S+"
+    r"|\b(?:line|errno|pid|code|status)\W{1,3}\d+",
+    re.IGNORECASE,
+)
+_ADDRESSES = (
+    rf"(?<![\w.-])({_HOST}):(\d{{2,5}})\b(?![.:]\d)",
+    rf"\b(?:host=|at |to )[\"']?({_HOST})[\"']?(?: \([^)]*\))?,? port[ =](\d{{2,5}})\b",
+    rf"\([\"']({_HOST})[\"'], ?(\d{{2,5}})\b",
+    rf"/dev/tcp/({_HOST})/(\d{{2,5}})\b",
+)
+_PORT = re.compile(
+    r"(?:(?<![a-z])port|\blisten|\bbind|(?<!\S)-p)[\"']?[ \t=:]{1,3}[\"']?(\d{2,5})\b(?!\.\d)"
+    r"|(?:^|[\s\"'=*:]):(\d{2,5})\b|\(\([\"']{2}, ?(\d{2,5})\b",
+    re.IGNORECASE,
+)
+_PATH = re.compile(
+    r"[\"'`‘“](/[^\"'`’”]*)[\"'’”]|(?:(?<![\w./:>-])|(?<=unix:))(/[\w.@+~-][\w.@+~/-]*)"
+)
+
+
+def ports_in(text: str) -> list[int]:
+    text = _PLACE_IN_CODE.sub(" ", text)
+    numbers = [port for pattern in _ADDRESSES for _, port in re.findall(pattern, text)]
+    numbers += ("".join(groups) for groups in _PORT.findall(text))
+    return [port for port in dict.fromkeys(map(int, numbers)) if 0 < port < 65536]
+
+
+def port(text: str) -> str | None:
+    return next(map(str, ports_in(text)), socket_file(text))
+
+
+def address(text: str) -> str | None:
+    text = _PLACE_IN_CODE.sub(" ", text)
+    for pattern in _ADDRESSES:
+        if found := re.findall(pattern, text):
+            # `read tcp 10.0.0.1:4711->10.0.0.2:5432` names the far end last.
+            return ":".join(found[-1 if "->" in text else 0])
+    return socket_file(text) or next((f"port {number}" for number in ports_in(text)), None)
+
+
+def path(text: str) -> str | None:
+    # Perl and shells name their own script beside the error.
+    text = re.sub(r"\bat \S+ line \d+|^\S+: (?:line )?\d+: |request: \"[^\"]*\"", " ", text)
+    found = _PATH.findall(text)
+    quoted, bare = [each for each, _ in found if each], [each for _, each in found if each]
+    relative = re.findall(r"(?:: |open )[\"']([\w.][\w./-]*)[\"']|\bopen ([\w./-]+): ", text)
+    paths = quoted[:1] or [*filter(None, map("".join, relative))] or bare[-1:]
+    return paths[0].rstrip(".") if paths else None
+
+
+def socket_file(text: str) -> str | None:
+    return matching(r"(/[\w./-]*(?:\.sock(?:et)?|\.s\.PGSQL\.\d+))\b")(text)
+
+
+def settings_file(text: str) -> str | None:
+    return matching(rf"((?:/|\b)[\w./@-]*\w{_SETTINGS_SUFFIX})\b(?![.(/])")(text)
+
+
+def host_name(text: str) -> str | None:
+    return matching(
+        r"(?:ENOTFOUND|EAI_AGAIN|UnknownHostException:|lookup|resolve(?: host(?:name)?)?:?"
+        r"|host name|upstream|host=|://)\s?[\"']?(?!address\b|host\b)([\w-]+(?:\.[\w-]+)*)"
+        r"|[\"']([a-z][\w-]*(?:\.[\w-]+)+)[\"'], ?\d"
+        r"|\b((?:[a-z][\w-]*\.)+(?:com|net|org|io|local|internal|invalid|example|test|lan))\b"
+    )(text)
+
+
+def matching(pattern: str) -> Finder:
+    """A finder that returns the first group of `pattern` that matched."""
+
+    def find(text: str) -> str | None:
+        match = re.search(pattern, text)
+        return next(filter(None, match.groups()), None) if match else None
+
+    return find
+
+
+def nothing(_text: str) -> None:
+    return None

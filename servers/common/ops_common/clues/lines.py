@@ -1,0 +1,104 @@
+"""Tells the lines of a program's output apart, whatever language it is written in."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["error", "warning", "trace", "progress", "plain"]
+
+_LEVEL = re.compile(
+    r"\b(DEBUG|TRACE|INFO|NOTICE|WARN(?:ING)?|ERR(?:OR)?|CRIT(?:ICAL)?|FATAL|EMERG|SEVERE|PANIC)\b"
+    r"|(?i:(?:\[|^|\b(?:level|lvl|severity)\"?[=:] ?\"?)"
+    r"(debug|trace|info|note|notice|warn(?:ing)?|err(?:or)?|crit(?:ical)?|fatal|emerg|alert)\b)"
+)
+_TROUBLE = re.compile(
+    r"error|exception|\b(?:fail(?:s|ed|ure)?|fatal|panic(?:ked)?|abort(?:ed|ing)?|cannot|can't"
+    r"|could(?: not|n't)|unable|denied|refused|invalid|missing|not found|giving up|expired)\b"
+    r"|错误|失败|异常",
+    re.IGNORECASE,
+)
+# The program dealt with it, or reports on something else: a count, or a request that it served.
+_HARMLESS = re.compile(
+    r"\b(?:optional|ignor(?:ed|ing)|skipp(?:ed|ing)|using (?:the )?(?:built-in )?defaults?"
+    r"|falling back|continuing|recovered|(?:0|no) (?:errors?|failures?|failed))\b"
+    r"|\b(?:errors?|failures?|failed)\"?[=:] ?(?:0|null|nil|none|false)\b"
+    r"|HTTP/[\d.]+\" \d{3} ",
+    re.IGNORECASE,
+)
+_PROGRESS = re.compile(
+    r"\b(?:start(?:ed|ing)|ready|listening|serving|(?:re)?connected|loaded|ok|succe\w+)\b",
+    re.IGNORECASE,
+)
+_TRACE = re.compile(r"\s|Traceback \(|During handling of|The above exception|goroutine \d|[}^]")
+_PREAMBLE = re.compile(
+    r"^(?:\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[\d.,:+Z-]*(?: UTC)?\]?"
+    r"|\[\w+\]|\d+#\d+:|(?:ERROR|FATAL|CRITICAL|WARN(?:ING)?)\b:?|[\s|-])+"
+)
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    kind: Kind
+
+    @property
+    def is_trouble(self) -> bool:
+        return self.kind in ("error", "warning")
+
+    @property
+    def message(self) -> str:
+        """Without its time and level."""
+        return _PREAMBLE.sub("", self.text) or self.text
+
+
+def is_managers(service: str, text: str) -> bool:
+    """Whether systemd wrote the line about the service, which did not write it itself."""
+    verbs = "Start(?:ing|ed)|Stop(?:ping|ped)|Reload(?:ing|ed)|Finished|Failed to start"
+    name = re.escape(service)
+    return bool(
+        re.match(rf"{name}\.service: |(?:{verbs}|Dependency failed for) {name}\.serv", text)
+    )
+
+
+def classify(text: str, *, known_error: bool) -> Line:
+    """`known_error` says that the text matches a signature, which needs no alarming word."""
+    match = _LEVEL.search(text[:120])
+    level = (match[1] or match[2]).lower() if match else ""
+    troubled = known_error or _TROUBLE.search(text)
+    kind: Kind
+    if level.startswith(("fatal", "crit", "emerg", "panic", "alert")):
+        kind = "error"
+    elif level in ("debug", "trace", "info", "note", "notice"):
+        kind = "progress"
+    elif _TRACE.match(text) and not level:
+        kind = "trace"
+    elif _HARMLESS.search(text):
+        kind = "plain"
+    elif level or troubled:
+        kind = "warning" if level.startswith("warn") else "error"
+    else:
+        kind = "progress" if _PROGRESS.search(text) else "plain"
+    return Line(text, kind)
+
+
+def last_trouble(lines: Sequence[Line]) -> Sequence[Line]:
+    """The last run of complaints that no sign of progress interrupts, with their stack traces."""
+    end = max((at for at, line in enumerate(lines) if line.is_trouble), default=-1)
+    if end < 0:
+        return []
+    start = max((at for at in range(end) if lines[at].kind == "progress"), default=-1)
+    while end + 1 < len(lines) and lines[end + 1].kind == "trace":
+        end += 1
+    return lines[start + 1 : end + 1]
+
+
+def calm_stretches(lines: Sequence[Line], occurrences: Sequence[Line]) -> list[int]:
+    """How many ordinary lines follow each occurrence of an error, up to the next one."""
+    stretches = []
+    for line in lines:
+        if line in occurrences:
+            stretches.append(0)
+        elif stretches and line.kind in ("progress", "plain"):
+            stretches[-1] += 1
+    return stretches

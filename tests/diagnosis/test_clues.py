@@ -1,0 +1,125 @@
+"""Messages as programs in several languages word them. Labels are model-made."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ops_common.clues import Output
+
+ENDINGS = [
+    ("listen tcp :8080: bind: address already in use", "port_in_use", "8080"),
+    ("Error: listen EADDRINUSE: address already in use :::3000", "port_in_use", "3000"),
+    ("[emerg] 7#7: bind() to 0.0.0.0:80 failed (98: Unknown error)", "port_in_use", "80"),
+    ("Web server failed to start. Port 8443 was already in use.", "port_in_use", "8443"),
+    ("Error: listen EACCES: permission denied 0.0.0.0:80", "privileged_port", "80"),
+    (
+        "listen tcp 10.9.9.9:80: bind: cannot assign requested address",
+        "address_unavailable",
+        "10.9.9.9:80",
+    ),
+    ("write /data/wal/0001: no space left on device", "disk_full", "/data/wal/0001"),
+    ("Error: Speicher voll (os error 28)", "disk_full", None),
+    ("Error: ENOSPC: System limit for number of file watchers reached", "watch_limit", None),
+    ("OSError: [Errno 122] Disk quota exceeded: '/home/a/b'", "disk_quota", "/home/a/b"),
+    (
+        "java.io.FileNotFoundException: /var/log/a.log (Permission denied)",
+        "permission_denied",
+        "/var/log/a.log",
+    ),
+    ("open /etc/app/app.yaml: no such file or directory", "missing_file", "/etc/app/app.yaml"),
+    (
+        "IsADirectoryError: [Errno 21] Is a directory: '/etc/app.conf'",
+        "unusable_file",
+        "/etc/app.conf",
+    ),
+    ("accept tcp [::]:80: accept4: too many open files", "out_of_descriptors", None),
+    ("java.lang.OutOfMemoryError: unable to create native thread", "task_limit", None),
+    ("FATAL ERROR: Reached heap limit - JavaScript heap out of memory", "out_of_memory", None),
+    (
+        "app: error while loading shared libraries: libssl.so.1.1: cannot open shared object file",
+        "missing_library",
+        "libssl.so.1.1",
+    ),
+    ("Error: Cannot find module 'express'", "missing_module", "express"),
+    ("/usr/bin/env: 'ruby': No such file or directory", "missing_command", "ruby"),
+    ("dial tcp: lookup db.internal on 10.0.0.2:53: no such host", "dns_failure", "db.internal"),
+    ("Error: getaddrinfo ENOTFOUND cache.prod", "dns_failure", "cache.prod"),
+    ("dial tcp 10.0.0.5:6379: connect: connection refused", "upstream_refused", "10.0.0.5:6379"),
+    (
+        'connection to server at "db" (10.0.0.5), port 5432 failed: Connection refused',
+        "upstream_refused",
+        "db:5432",
+    ),
+    (
+        "connect() to unix:/run/php.sock failed (2: No such file or directory)",
+        "upstream_refused",
+        "/run/php.sock",
+    ),
+    ("read tcp 10.0.0.1:4711->10.0.0.2:9200: i/o timeout", "upstream_timeout", "10.0.0.2:9200"),
+    ("x509: certificate has expired or is not yet valid", "certificate_expired", None),
+    ("x509: certificate signed by unknown authority", "certificate_rejected", None),
+    ('FATAL: password authentication failed for user "shop"', "login_refused", None),
+    ("sqlite3.OperationalError: database is locked", "locked", None),
+    ("sqlite3.DatabaseError: database disk image is malformed", "corrupt_data", None),
+    ("start.sh: line 3: API_KEY: unbound variable", "missing_setting", "API_KEY"),
+    ("flag provided but not defined: -prot", "bad_arguments", None),
+    (
+        "error loading /etc/a.yml: yaml: line 3: did not find expected key",
+        "bad_settings",
+        "/etc/a.yml",
+    ),
+    ("panic: runtime error: index out of range [3] with length 2", "program_error", None),
+]
+REFUSED = "ERROR connect to 127.0.0.1:5432: Connection refused"
+
+
+@pytest.mark.parametrize(("line", "cause", "culprit"), ENDINGS)
+def test_last_words_name_the_cause_and_the_culprit(line, cause, culprit):
+    finding = Output("api", ["INFO starting", line, "INFO shutting down"]).finding("failed")
+    assert (finding.cause, finding.culprit, finding.evidence) == (cause, culprit, [line])
+
+
+def test_a_line_number_in_a_stack_trace_is_not_the_port():
+    lines = ['  File "/srv/a.py", line 80, in main', "    at run (/srv/a.js:443:5)"]
+    output = Output("api", [*lines, "OSError: [Errno 98] Address already in use"], ports=[9000])
+    assert output.finding("failed").culprit == "9000"
+
+
+def test_an_error_that_the_program_got_past_is_not_why_it_ended():
+    output = Output("api", [REFUSED, "INFO connected", "FATAL licence server says no"])
+    assert output.finding("failed") is None
+    assert output.last_error() == "licence server says no"
+
+
+def test_repeated_warnings_explain_giving_up():
+    lines = [REFUSED.replace("ERROR", "WARN")] * 2 + ["FATAL giving up"]
+    assert Output("api", lines).finding("failed").cause == "upstream_refused"
+
+
+@pytest.mark.parametrize(
+    ("lines", "severity"),
+    [
+        ([REFUSED, "GET / ok", REFUSED, "GET / ok"], "warning"),
+        ([REFUSED, REFUSED, "connected"], None),
+        ([REFUSED], "info"),
+        (["ERROR job 1 exploded", "ERROR job 2 exploded", "ERROR job 3 exploded"], "warning"),
+        (["INFO disk full alerts are on", "DEBUG ECONNREFUSED is retried"], None),
+    ],
+)
+def test_a_running_service_is_judged_by_errors_that_go_on(lines, severity):
+    finding = Output("api", lines).finding("up")
+    assert (finding and finding.severity) == severity
+
+
+@given(st.lists(st.tuples(st.text(), st.sampled_from([it[0] for it in ENDINGS])).map("".join)))
+def test_any_output_gives_a_short_summary_or_none(lines):
+    for condition in ("up", "unwell", "failed"):
+        finding = Output("api", lines).finding(condition)
+        assert finding is None or len(finding.summary) <= 240
+
+
+@pytest.mark.parametrize("unit", ["a.", "/a", "a-", "1", " ", "A_", "error config "])
+@pytest.mark.timeout(20)
+def test_long_repetitive_lines_do_not_stall_it(unit):
+    lines = [f"{line} {number} {unit * 5000}" for number, (line, *_) in enumerate(ENDINGS)]
+    assert Output("api", lines).finding("failed")
