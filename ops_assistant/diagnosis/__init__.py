@@ -1,22 +1,30 @@
-"""Joins the three servers' facts into ranked findings."""
+"""Joins the three servers' facts into ranked findings, the root cause first.
 
-from typing import Any, Protocol
+Each server judges what it can see alone. The diagnosis ranks those findings together and follows
+their leads across servers: a port to its owner, a path to its disk, a dependency to its own cause.
+"""
 
-from ops_common.results import Finding, Result
+from ops_assistant.diagnosis.host import explain_host
+from ops_assistant.diagnosis.investigation import CallTool, Investigation
+from ops_assistant.diagnosis.service import explain_service
+from ops_common.results import Finding, Result, fit
 
-
-class CallTool(Protocol):
-    async def __call__(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
-        """A tool's structured result. Raises `UserError` where it is refused or fails."""
+__all__ = ["CallTool", "Diagnosis", "diagnose"]
 
 
 class Diagnosis(Result):
     findings: list[Finding]
-    """Most likely cause first. A healthy target has one, of severity `info`."""
+    """Most likely cause first. For a healthy target, the first is of severity `info`."""
 
 
 async def diagnose(call: CallTool, service: str | None) -> Diagnosis:
-    """What is wrong with `service`, or with the whole host."""
-    if service is None:
-        return Diagnosis.model_validate(await call("get_host_overview"))
-    return Diagnosis.model_validate(await call("check_service_health", service=service))
+    """What is wrong with `service`, or with the whole host.
+
+    Raises `UserError` only where nothing at all can be learnt, as for an unknown service.
+    """
+    investigation = Investigation(call)
+    if service:
+        findings = await explain_service(investigation, service)
+    else:
+        findings = await explain_host(investigation)
+    return fit(Diagnosis(findings=findings, coverage=investigation.coverage), "findings")

@@ -1,0 +1,129 @@
+"""The parts of the servers' results that the diagnosis reads."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from ops_common.clues import Condition
+from ops_common.results import Finding, Model, Result
+from ops_common.settings.services import service_of
+
+
+class ServiceRow(Model):
+    name: str
+    state: str
+    description: str = ""
+
+
+class ServiceList(Result):
+    services: list[ServiceRow]
+
+
+class Probe(Model):
+    url: str
+    detail: str
+
+
+class Limits(Model):
+    open_files: int | None
+
+
+class Health(ServiceRow, Result):
+    condition: Condition
+    manager_state: str
+    findings: list[Finding]
+    pid: int | None
+    user: str | None
+    command: str | None
+    working_directory: str | None
+    started_at: datetime | None
+    state_since: datetime | None
+    uptime_seconds: float | None
+    limits: Limits
+    probe: Probe | None
+    requires: list[str]
+    wants: list[str]
+    last_log_lines: list[str]
+    named_ports: list[int]
+    settings_files: list[str]
+    directives: dict[str, str]
+
+
+class Owner(Model):
+    pid: int
+    name: str
+    user: str
+    unit: str | None
+
+    @property
+    def service(self) -> str | None:
+        return service_of(self.unit)
+
+
+class Process(Owner, Result):
+    state: str
+    cpu_percent: float
+    threads: int
+    started: datetime
+    command: str | None
+    waiting_in: str | None
+
+
+class Listener(Model):
+    protocol: str
+    address: str
+    port: int
+    user: str
+    owner: Owner | None
+
+
+class Network(Result):
+    listeners: list[Listener]
+
+
+class Filesystem(Model):
+    mount: str
+    read_only: bool
+    percent: int
+    available_bytes: int
+
+
+class PathFacts(Model):
+    path: str
+    exists: bool
+    owner: str
+    group: str
+    mode: str
+    changed_at: datetime
+
+
+class Disks(Result):
+    findings: list[Finding]
+    filesystems: list[Filesystem]
+    path: PathFacts | None
+
+
+class Overview(Result):
+    findings: list[Finding]
+
+
+class Record(Model):
+    time: datetime | None
+    text: str
+
+
+class Matches(Result):
+    matches: list[Record]
+
+
+class Group(Model):
+    pattern: str
+    count: int
+    first_seen: datetime | None
+    last_seen: datetime | None
+    sample: str
+    sources: list[str] = Field(default_factory=list)
+
+
+class Groups(Result):
+    groups: list[Group]

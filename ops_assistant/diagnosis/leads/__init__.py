@@ -1,0 +1,26 @@
+"""A lead takes a finding further, with facts from another server.
+
+It returns what replaces the finding: a sharper one, more of them, or none if the facts refute it.
+"""
+
+from collections.abc import Awaitable, Callable
+
+from ops_assistant.diagnosis.leads import dependencies, files, ports, processes
+from ops_assistant.diagnosis.leads.case import Case
+from ops_common.results import Finding
+
+LEADS: dict[str, Callable[[Case, Finding], Awaitable[list[Finding]]]] = {
+    "port_in_use": ports.who_holds_the_port,
+    "probe_refused": ports.where_it_listens,
+    "disk_full": files.what_fills_the_disk,
+    "disk_filling": files.what_floods_the_log,
+    "read_only": files.why_read_only,
+    "permission_denied": files.who_owns_the_path,
+    "missing_file": files.whether_it_is_back,
+    "dependency_down": dependencies.why_the_dependency_is_down,
+    "upstream_refused": dependencies.who_should_answer,
+    "upstream_timeout": dependencies.who_should_answer,
+    "probe_timeout": processes.what_it_is_doing,
+    "process_blocked": processes.which_mount_is_dead,
+    "killed": processes.whether_the_kernel_killed_it,
+}

@@ -1,0 +1,105 @@
+"""From a path to its filesystem, and to its owner."""
+
+from pathlib import PurePosixPath
+
+from ops_assistant.diagnosis.facts import Disks, Groups
+from ops_assistant.diagnosis.leads.case import Case, amended
+from ops_common.results import Finding, clip
+from ops_common.words import count, size
+
+_SANDBOX = ("ProtectSystem", "ProtectHome", "ReadOnlyPaths", "InaccessiblePaths", "DynamicUser")
+
+
+async def what_fills_the_disk(case: Case, finding: Finding) -> list[Finding]:
+    disks = await _disks_at(case, finding)
+    if disks is None:
+        return [finding]
+    full = [it for it in disks.findings if it.cause in ("disk_full", "inodes_full")]
+    if finding.culprit in [it.culprit for it in full] and finding.summary.startswith("The disk"):
+        return [finding]
+    # Where the error names no path, a mount that the service mentions is the likeliest.
+    health = case.health
+    mentions = f"{health.command} {health.working_directory} {health.last_log_lines}"
+    full.sort(key=lambda it: (it.service != health.name, f"{it.culprit}" not in mentions))
+    if full:
+        disk = amended(full[0], *finding.evidence, severity="critical")
+        reason = disk.summary[0].lower() + disk.summary[1:]
+        return [case.because(disk, f"there is no space left: {reason}")]
+    if case.is_up:
+        return []
+    room = [f"{it.mount} has {size(it.available_bytes)} free now" for it in disks.filesystems[:1]]
+    step = "If space was freed since, start it. Otherwise it needs more room than there is."
+    return [amended(finding, *room, next_step=step)]
+
+
+async def what_floods_the_log(case: Case, finding: Finding) -> list[Finding]:
+    patterns = await case.investigation.ask(
+        Groups, "get_log_patterns", service=case.health.name, since="5m"
+    )
+    for top in sorted(patterns.groups, key=lambda it: -it.count)[:1] if patterns else ():
+        since = f" since {top.first_seen:%H:%M:%S} UTC" if top.first_seen else ""
+        return [amended(finding, f"{count(top.count, 'line')}{since}: {clip(top.pattern, 200)}")]
+    return [finding]
+
+
+async def why_read_only(case: Case, finding: Finding) -> list[Finding]:
+    disks = await _disks_at(case, finding)
+    if not (disks and disks.path and disks.filesystems):
+        return [finding]
+    disk = disks.filesystems[0]
+    if disk.read_only:
+        reason = f"it cannot write {finding.culprit}: {disk.mount} is a read-only file system"
+        return [case.because(finding, reason, next_step=f"Remount {disk.mount} for writing.")]
+    if sandbox := _sandbox(case):
+        return [
+            case.because(
+                finding,
+                f"its own {sandbox} makes {finding.culprit} read-only to it",
+                f"{disk.mount} is writable for the rest of the host",
+                next_step=f"Add ReadWritePaths={PurePosixPath(finding.culprit or '').parent}.",
+            )
+        ]
+    return [finding]
+
+
+async def who_owns_the_path(case: Case, finding: Finding) -> list[Finding]:
+    disks = await _disks_at(case, finding)
+    if not (disks and (facts := disks.path)):
+        return [finding]
+    user = case.health.user
+    subject = "it" if facts.exists else facts.path
+    return [
+        case.because(
+            finding,
+            f"permission is denied on {finding.culprit}{f' to the user {user}' if user else ''}: "
+            f"{subject} belongs to {facts.owner}:{facts.group}, with mode {facts.mode}",
+            *filter(None, [_sandbox(case)]),
+        )
+    ]
+
+
+async def whether_it_is_back(case: Case, finding: Finding) -> list[Finding]:
+    disks, failed_at = await _disks_at(case, finding), case.health.state_since
+    if not (disks and (facts := disks.path)):
+        return [finding]
+    if not facts.exists:
+        return [amended(finding, f"{finding.culprit} does not exist; {facts.path} does")]
+    if case.gave_up and failed_at and facts.changed_at > failed_at:
+        reason = f"{finding.culprit} was missing; it is there now"
+        return [case.because(finding, reason, next_step="Start it.", restart_helps=True)]
+    if hiding := _sandbox(case, ("PrivateTmp", "ProtectHome", "RootDirectory", "DynamicUser")):
+        reason = f"its own {hiding} hides {finding.culprit}, so that the file is missing for it"
+        return [case.because(finding, reason, next_step="Move the file, or ease that setting.")]
+    return [finding]
+
+
+async def _disks_at(case: Case, finding: Finding) -> Disks | None:
+    """The filesystem of the culprit, or all of them if there is none."""
+    folder = PurePosixPath(case.health.working_directory or "/")
+    return await case.investigation.disks(str(folder / finding.culprit) if finding.culprit else "")
+
+
+def _sandbox(case: Case, names: tuple[str, ...] = _SANDBOX) -> str:
+    directives = case.health.directives
+    in_force = (name for name in names if directives.get(name, "no") not in ("no", "false", "0"))
+    return " and ".join(f"{name}={directives[name]}" for name in in_force)

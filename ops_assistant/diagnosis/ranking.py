@@ -1,0 +1,37 @@
+"""Puts causes before symptoms."""
+
+from collections.abc import Iterable
+
+from ops_common.results import Finding, worst_first
+
+# True of a service in trouble, whatever the reason. The more telling come first.
+SYMPTOMS = (
+    *("probe_timeout", "probe_refused", "not_accepting", "start_timeout", "exited_early"),
+    *("logging_errors", "probe_error", "in_between", "unknown", "cpu_busy"),
+)
+# Worth knowing, and the cause of nothing yet.
+ASIDES = ("certificate_expiring", "zombies", "restarted")
+
+
+def is_cause(finding: Finding) -> bool:
+    return finding.severity != "info" and finding.cause not in (*SYMPTOMS, *ASIDES)
+
+
+def ranked(findings: Iterable[Finding]) -> list[Finding]:
+    def place(finding: Finding) -> int:
+        if finding.cause in SYMPTOMS:
+            return 1 + SYMPTOMS.index(finding.cause)
+        return 0 if is_cause(finding) else 1 + len(SYMPTOMS)
+
+    return without_repeats(sorted(worst_first(findings), key=place))
+
+
+def without_repeats(findings: Iterable[Finding]) -> list[Finding]:
+    """A finding that repeats an earlier one only adds its evidence."""
+    kept: dict[tuple[str | None, ...], Finding] = {}
+    for finding in findings:
+        key = (finding.cause, finding.service or finding.culprit)
+        first = kept.setdefault(key, finding)
+        evidence = list(dict.fromkeys([*first.evidence, *finding.evidence]))
+        kept[key] = first.model_copy(update={"evidence": evidence})
+    return list(kept.values())
