@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import settings
 
+from tests.support.postgres import Postgres, postgres_programs
 from tests.support.systemd_host import SystemdHost, why_unavailable
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -30,3 +31,18 @@ def systemd_host(tmp_path_factory):
         pytest.skip(reason)
     with SystemdHost(tmp_path_factory.mktemp("host")) as host:
         yield host
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if postgres_programs() is None:
+        pytest.skip("PostgreSQL is not installed")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/hub.db"
+    return request.getfixturevalue("postgres").new_database()

@@ -71,13 +71,10 @@ async def _serve(
     config = uvicorn.Config(
         create_app(hub, origins), log_config=None, access_log=False, timeout_graceful_shutdown=3
     )
-    async with fleet.running():
+    async with database.peers.running(), fleet.running(), conversations.running():
         if not installed:  # Whoever reads the journal could use the link.
             await _welcome(hub, demo)
-        try:
-            await WatchedServer(config).serve([listener])
-        finally:
-            await conversations.close()
+        await WatchedServer(config).serve([listener])
 
 
 def _connections(settings: Settings, key: HubKey, demo: bool, installed: bool) -> list[Connection]:

@@ -1,8 +1,12 @@
-"""A conversation in memory. Readers get each event at once; the database gets it just after."""
+"""A conversation in memory. Readers get each event at once; the database gets it just after.
+
+Of several hubs, only the one that holds the conversation's lock adds to it.
+"""
 
 import asyncio
 import time
 from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 import structlog
@@ -11,79 +15,158 @@ from ops_assistant.agent.events import Event, TurnPaused
 from ops_assistant.agent.turn import Turn, new_id
 from ops_assistant.store import conversations as stored
 from ops_assistant.store.conversations import Entry, Heading
-from ops_assistant.store.database import Database, DatabaseError
+from ops_assistant.store.database import Database
+from ops_assistant.store.errors import DatabaseError
+from ops_common.errors import UserError
 
+CHANGED = "conversation-changed"
+BATCH_SECONDS = 0.05
 RETRY_SECONDS = 2
+LOCK_WAIT_SECONDS = 5
+INTERRUPTED = (
+    "The hub stopped before this answer was finished. "
+    "If you had confirmed a restart, the audit record has its outcome."
+)
 
 log = structlog.get_logger()
 
 
+class ConflictError(UserError):
+    pass
+
+
 class Conversation:
-    def __init__(self, database: Database, heading: Heading, entries: list[Entry]) -> None:
+    def __init__(self, database: Database, heading: Heading) -> None:
         self.heading = heading
-        self.entries = entries
+        self.entries: list[Entry] = []
         self.turns: dict[str, Turn] = {}
         self.running: dict[str, asyncio.Task[None]] = {}
-        """The task of each turn that is neither paused nor ended."""
+        """The task of each turn that this hub is working on."""
+        self.deleted = False
         self._database = database
-        self._stored_count = len(entries)
+        self._stored_count = 0
+        self._locked = False
         self._changed = asyncio.Event()
-        self._writer: asyncio.Task[None] | None = None
-        self._writing = asyncio.Lock()
-        self._deleted = False
-        for entry in entries:
-            turn = self.turns.get(entry.turn_id) or self.new_turn(entry.turn_id)
-            turn.events.append(entry.event)
-        self._end_interrupted_turns()
+        self._syncing = asyncio.Lock()
+        self._saver: asyncio.Task[None] | None = None
 
     def new_turn(self, turn_id: str | None = None) -> Turn:
         turn_id = turn_id or new_id()
         turn = self.turns[turn_id] = Turn(turn_id, partial(self._append, turn_id))
         return turn
 
+    @property
+    def unfinished_turns(self) -> list[Turn]:
+        """Turns under way on another hub, or left behind by one that stopped."""
+        return [
+            turn
+            for turn in self.turns.values()
+            if turn.id not in self.running
+            and not (turn.ended or isinstance(turn.events[-1], TurnPaused))
+        ]
+
     async def follow(self, position: int) -> AsyncIterator[Entry]:
         """Entries from index `position` on, then each new one. A slow reader holds up nobody."""
-        while not self._deleted:
+        while not self.deleted:
             if position < len(self.entries):
                 yield self.entries[position]
                 position += 1
             else:
                 await self._changed.wait()
 
+    @asynccontextmanager
+    async def writing(self, wait_seconds: float = LOCK_WAIT_SECONDS) -> AsyncIterator[None]:
+        """Hold the lock. It is kept afterwards until every turn rests and all is stored."""
+        deadline = time.monotonic() + wait_seconds
+        try:
+            while True:
+                async with self._syncing:
+                    if await self._take_lock():
+                        yield
+                        return
+                if time.monotonic() >= deadline:
+                    raise ConflictError("An answer is under way here. Wait for it, or stop it.")
+                await asyncio.sleep(BATCH_SECONDS)
+        finally:
+            self._save_soon()
+
+    async def refresh(self) -> None:
+        """Take in what other hubs stored, and end the turns that no hub works on any more."""
+        async with self._syncing:
+            if not self._locked:
+                await self._catch_up()
+        if self.unfinished_turns:
+            with suppress(ConflictError):
+                async with self.writing(wait_seconds=0):
+                    pass
+
     async def save(self) -> bool:
         """Store what is not stored yet. Answers go on when this fails: the disk may be full."""
-        async with self._writing:
-            if (batch := self.entries[self._stored_count :]) and not self._deleted:
+        async with self._syncing:
+            if (batch := self.entries[self._stored_count :]) and not self.deleted:
                 try:
                     await self._database.run(stored.append, self.heading, batch)
                 except DatabaseError as error:
                     log.error("conversation not stored yet", problem=str(error))
                     return False
+                await self._database.peers.tell(CHANGED, self.heading.id)
             self._stored_count += len(batch)
             return True
 
     async def delete(self) -> None:
-        async with self._writing:
+        async with self.writing():
             await self._database.run(stored.remove, self.heading.id)
-            self._deleted = True
-        self._changed.set()
+            self.deleted = True
+            self._wake_readers()
+        await self._database.peers.tell(CHANGED, self.heading.id)
+
+    async def _take_lock(self) -> bool:
+        self._locked = self._locked or await self._database.peers.try_lock(self.heading.id)
+        if self._locked and self._is_at_rest:
+            await self._catch_up()
+            for turn in self.unfinished_turns:
+                turn.end("interrupted", INTERRUPTED)
+        return self._locked
+
+    @property
+    def _is_stored(self) -> bool:
+        return self._stored_count == len(self.entries)
+
+    @property
+    def _is_at_rest(self) -> bool:
+        return self._is_stored and not self.running
+
+    async def _catch_up(self) -> None:
+        last_id = self.entries[-1].id if self.entries else 0
+        entries = await self._database.run(stored.entries_after, self.heading.id, last_id)
+        self.deleted |= entries is None and self._stored_count > 0
+        for entry in entries or []:
+            turn = self.turns.get(entry.turn_id) or self.new_turn(entry.turn_id)
+            turn.events.append(entry.event)
+            self.entries.append(entry)
+        self._stored_count = len(self.entries)
+        self._wake_readers()
 
     def _append(self, turn_id: str, event: Event) -> None:
         entry_id = max(time.time_ns() // 1000, self.entries[-1].id + 1 if self.entries else 0)
         self.entries.append(Entry(entry_id, self.heading.id, turn_id, event))
+        self._wake_readers()
+        self._save_soon()
+
+    def _wake_readers(self) -> None:
         self._changed.set()
         self._changed.clear()
-        if self._writer is None or self._writer.done():
-            self._writer = asyncio.create_task(self._keep_saving())
 
-    async def _keep_saving(self) -> None:
-        while self._stored_count < len(self.entries):
-            # Lets a quick turn go to the database as one batch.
-            await asyncio.sleep(0.05)
+    def _save_soon(self) -> None:
+        if self._saver is None or self._saver.done():
+            self._saver = asyncio.create_task(self._save_until_rest())
+
+    async def _save_until_rest(self) -> None:
+        while self._locked and not (self.running and self._is_stored):
+            await asyncio.sleep(BATCH_SECONDS)
             if not await asyncio.shield(self.save()):
                 await asyncio.sleep(RETRY_SECONDS)
-
-    def _end_interrupted_turns(self) -> None:
-        for turn in self.turns.values():
-            if not turn.ended and not isinstance(turn.events[-1], TurnPaused):
-                turn.end("interrupted", "The hub stopped before this answer was finished.")
+            async with self._syncing:
+                if self._is_at_rest:
+                    self._locked = False
+                    await self._database.peers.unlock(self.heading.id)

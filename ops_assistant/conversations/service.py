@@ -1,31 +1,34 @@
 """What every channel does: ask, answer a confirmation, stop, and follow along."""
 
 import asyncio
+import time
 from bisect import bisect_right
 from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from weakref import WeakValueDictionary
 
 from ops_assistant.agent.events import ConfirmationAnswered, TurnEnded, TurnPaused, TurnStarted
 from ops_assistant.agent.loop import Agent
 from ops_assistant.agent.turn import Turn, new_id
-from ops_assistant.conversations.conversation import Conversation
+from ops_assistant.conversations.conversation import CHANGED, ConflictError, Conversation
 from ops_assistant.store import conversations as stored
 from ops_assistant.store.conversations import Entry, Heading
 from ops_assistant.store.database import Database
+from ops_assistant.store.errors import DatabaseError
+from ops_assistant.store.peers import RECONNECTED
 from ops_common.errors import UserError
 from ops_common.identity import Caller
 from ops_common.results import clip
+from ops_common.text import one_line
 
 MAX_MESSAGE_CHARACTERS = 8_000
 MAX_RUNNING_TURNS_PER_USER = 20
 TITLE_CHARACTERS = 80
+STOP = "conversation-stop"
+ORPHAN_CHECK_SECONDS = 3
 
 
 class NotFoundError(UserError):
-    pass
-
-
-class ConflictError(UserError):
     pass
 
 
@@ -41,8 +44,24 @@ class Conversations:
         self._database = database
         # A conversation stays in memory while a turn, a reader or an unfinished write holds it.
         self._open: WeakValueDictionary[str, Conversation] = WeakValueDictionary()
-        self._loading: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._tasks: dict[asyncio.Task[None], str] = {}
+        self._stale: set[str] = set()
+        self._went_stale = asyncio.Event()
+        database.peers.listen(CHANGED, self._mark_stale)
+        database.peers.listen(RECONNECTED, lambda _: self._mark_stale(*self._open))
+        database.peers.listen(STOP, self._cancel_turns)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        refresher = asyncio.create_task(self._keep_fresh())
+        try:
+            yield
+        finally:
+            tasks = [refresher, *self._tasks]
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+            await asyncio.gather(*(conversation.save() for conversation in self._open.values()))
 
     async def ask(
         self, caller: Caller, text: str, conversation_id: str | None = None, *, create: bool = False
@@ -53,31 +72,36 @@ class Conversations:
         """
         if not 0 < len(text := text.strip()) <= MAX_MESSAGE_CHARACTERS:
             raise UserError(f"Send a message of 1 to {MAX_MESSAGE_CHARACTERS:,} characters.")
-        title = clip(" ".join(text.split()), TITLE_CHARACTERS)
+        title = clip(one_line(text), TITLE_CHARACTERS)
         if conversation_id is None:
-            conversation = self._remember(Heading(new_id(), caller.user, title), [])
+            conversation = self._remember(Heading(new_id(), caller.user, title))
         else:
             conversation = await self.open(caller, conversation_id, title if create else None)
-        if list(self._tasks.values()).count(caller.user) >= MAX_RUNNING_TURNS_PER_USER:
-            raise BusyError("Too many of your questions are running. Wait for one, or stop one.")
-        return self._run(
-            conversation, conversation.new_turn(), caller, TurnStarted(user=caller.user, text=text)
-        )
+        async with conversation.writing():
+            if list(self._tasks.values()).count(caller.user) >= MAX_RUNNING_TURNS_PER_USER:
+                raise BusyError(
+                    "Too many of your questions are running. Wait for one, or stop one."
+                )
+            started = TurnStarted(user=caller.user, text=text)
+            return self._run(conversation, conversation.new_turn(), caller, started)
 
     async def answer(
         self, caller: Caller, conversation_id: str, answer: ConfirmationAnswered
     ) -> AsyncIterator[Entry]:
         """Pass on a person's answer to a confirmation, and return the entries that follow."""
         conversation = await self.open(caller, conversation_id)
-        while turn := _turn_awaiting(conversation, answer.confirmation_id):
-            if task := conversation.running.get(turn.id):
-                await asyncio.wait([task])  # The turn's other calls finish first.
-            else:
-                return self._run(conversation, turn, caller, answer)
-        raise ConflictError("This confirmation is no longer open. Ask again if you still want it.")
+        while True:
+            async with conversation.writing():
+                turn = _turn_awaiting(conversation, answer.confirmation_id)
+                if (task := conversation.running.get(turn.id)) is None:
+                    return self._run(conversation, turn, caller, answer)
+            await asyncio.wait([task])  # The turn's other calls finish first.
 
     async def stop(self, caller: Caller, conversation_id: str) -> None:
-        await _cancel(list((await self.open(caller, conversation_id)).running.values()))
+        await self.open(caller, conversation_id)
+        await self._database.peers.tell(STOP, conversation_id)
+        if tasks := self._cancel_turns(conversation_id):
+            await asyncio.wait(tasks)
 
     async def follow(
         self, caller: Caller, conversation_id: str, after: int
@@ -87,33 +111,61 @@ class Conversations:
         return conversation.follow(bisect_right(conversation.entries, after, key=lambda e: e.id))
 
     async def delete(self, caller: Caller, conversation_id: str) -> None:
-        conversation = await self.open(caller, conversation_id)
-        await _cancel(list(conversation.running.values()))
-        await conversation.delete()
-        self._open.pop(conversation_id, None)
+        await self.stop(caller, conversation_id)
+        await (await self.open(caller, conversation_id)).delete()
 
     async def open(
         self, caller: Caller, conversation_id: str, title_if_new: str | None = None
     ) -> Conversation:
-        async with self._loading.setdefault(conversation_id, asyncio.Lock()):
-            conversation = self._open.get(conversation_id)
-            if conversation is None:
-                if found := await self._database.run(stored.load, conversation_id):
-                    conversation = self._remember(*found)
-                elif title_if_new:
-                    heading = Heading(conversation_id, caller.user, title_if_new)
-                    conversation = self._remember(heading, [])
-        if conversation is None or conversation.heading.owner != caller.user:
-            raise NotFoundError("You have no such conversation. Start a new one.")
+        conversation = self._in_memory(conversation_id)
+        if conversation is None:
+            heading = await self._database.run(stored.heading, conversation_id)
+            if heading is None and title_if_new:
+                heading = Heading(conversation_id, caller.user, title_if_new)
+            conversation = heading and self._remember(heading)
+        if conversation and conversation.heading.owner == caller.user:
+            await conversation.refresh()
+            if not conversation.deleted:
+                return conversation
+        raise NotFoundError("You have no such conversation. Start a new one.")
+
+    def _in_memory(self, conversation_id: str) -> Conversation | None:
+        conversation = self._open.get(conversation_id)
+        return None if conversation is None or conversation.deleted else conversation
+
+    def _remember(self, heading: Heading) -> Conversation:
+        conversation = self._in_memory(heading.id) or Conversation(self._database, heading)
+        self._open[heading.id] = conversation
         return conversation
 
-    async def close(self) -> None:
-        await _cancel(list(self._tasks))
-        await asyncio.gather(*(conversation.save() for conversation in self._open.values()))
+    def _cancel_turns(self, conversation_id: str) -> list[asyncio.Task[None]]:
+        conversation = self._in_memory(conversation_id)
+        return (
+            [task for task in conversation.running.values() if task.cancel()]
+            if conversation
+            else []
+        )
 
-    def _remember(self, heading: Heading, entries: list[Entry]) -> Conversation:
-        conversation = self._open[heading.id] = Conversation(self._database, heading, entries)
-        return conversation
+    def _mark_stale(self, *conversation_ids: str) -> None:
+        self._stale.update(conversation_ids)
+        self._went_stale.set()
+
+    async def _keep_fresh(self) -> None:
+        """Shows readers here what other hubs add, and notices a hub that died in mid-turn."""
+        checked = time.monotonic()
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(ORPHAN_CHECK_SECONDS):
+                    await self._went_stale.wait()
+            self._went_stale.clear()
+            stale, self._stale = self._stale, set()
+            if time.monotonic() - checked >= ORPHAN_CHECK_SECONDS:
+                checked = time.monotonic()
+                stale |= {key for key, each in self._open.items() if each.unfinished_turns}
+            with suppress(DatabaseError):  # RECONNECTED marks everything stale again.
+                await asyncio.gather(
+                    *(each.refresh() for each in map(self._in_memory, stale) if each)
+                )
 
     def _run(
         self,
@@ -144,23 +196,17 @@ async def _until_rest(
     async for entry in conversation.follow(position):
         if entry.turn_id != turn.id:
             continue
-        if isinstance(entry.event, TurnPaused | TurnEnded):
-            # Whoever has seen the end of a turn finds it again after a crash.
+        is_last = isinstance(entry.event, TurnPaused | TurnEnded)
+        if is_last or isinstance(entry.event, TurnStarted):
+            # Whoever has seen these finds them again: on another hub, or after a crash.
             await asyncio.shield(conversation.save())
-            yield entry
-            return
         yield entry
+        if is_last:
+            return
 
 
-def _turn_awaiting(conversation: Conversation, confirmation_id: str) -> Turn | None:
+def _turn_awaiting(conversation: Conversation, confirmation_id: str) -> Turn:
     for turn in conversation.turns.values():
         if any(asked.confirmation_id == confirmation_id for asked in turn.open_confirmations):
             return turn
-    return None
-
-
-async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
-    for task in tasks:
-        task.cancel()
-    if tasks:
-        await asyncio.wait(tasks)
+    raise ConflictError("This confirmation is no longer open. Ask again if you still want it.")

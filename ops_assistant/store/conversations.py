@@ -36,19 +36,23 @@ class Heading:
     updated_at: float = 0
 
 
-def load(db: Connection, conversation_id: str) -> tuple[Heading, list[Entry]] | None:
+def heading(db: Connection, conversation_id: str) -> Heading | None:
     found = db.execute(select(conversations).where(conversations.c.id == conversation_id)).first()
-    if found is None:
-        return None
+    return Heading(*found) if found else None
+
+
+def entries_after(db: Connection, conversation_id: str, last_id: int) -> list[Entry] | None:
+    """None where there is no such conversation."""
     rows = db.execute(
         select(events.c.id, events.c.turn_id, events.c.body)
-        .where(events.c.conversation_id == conversation_id)
+        .where(events.c.conversation_id == conversation_id, events.c.id > last_id)
         .order_by(events.c.id)
     )
-    return Heading(*found), [
+    entries = [
         Entry(entry_id, conversation_id, turn_id, _EVENT.validate_json(body))
         for entry_id, turn_id, body in rows
     ]
+    return entries if entries or heading(db, conversation_id) else None
 
 
 def append(db: Connection, heading: Heading, entries: Sequence[Entry]) -> None:

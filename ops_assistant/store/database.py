@@ -10,9 +10,11 @@ from typing import Concatenate, ParamSpec, TypeVar
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import Connection, create_engine, event
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
 
+from ops_assistant.store.errors import DatabaseError
+from ops_assistant.store.peers import Peers
 from ops_common.errors import UserError
 from ops_common.personal_tokens import database_url
 from ops_common.settings import Settings
@@ -20,19 +22,24 @@ from ops_common.settings import Settings
 P = ParamSpec("P")
 T = TypeVar("T")
 
-
-class DatabaseError(UserError):
-    pass
+_MIGRATION_LOCKS = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(0)"}
 
 
 class Database:
     def __init__(self, settings: Settings) -> None:
         try:
-            self.engine = create_engine(database_url(settings), hide_parameters=True)
-        except (ArgumentError, ImportError) as error:
-            raise UserError(f"database_url cannot be used: {error}.") from error
-        if self.engine.name == "sqlite":
-            event.listen(self.engine, "connect", _tune_sqlite)
+            url = make_url(database_url(settings))
+            match url.get_backend_name():
+                case "sqlite":
+                    self.engine, self.peers = _open_sqlite(url)
+                case "postgresql":
+                    self.engine, self.peers = _open_postgres(url)
+                case other:
+                    raise ArgumentError(f"{other} is not supported")
+        except ArgumentError as error:
+            raise UserError(
+                f"database_url cannot be used: {error}. Write postgresql://USER:PASSWORD@HOST/NAME."
+            ) from error
         self._migrate()
 
     @contextmanager
@@ -42,6 +49,8 @@ class Database:
                 yield db
         except IntegrityError:
             raise
+        except DataError as error:
+            raise UserError(f"The database cannot hold this value: {error.orig}.") from error
         except DBAPIError as error:
             raise DatabaseError(f"The database {self.engine.url} failed: {error.orig}.") from error
 
@@ -61,9 +70,8 @@ class Database:
 
     def _migrate(self) -> None:
         with self.transaction() as db:
-            if self.engine.name == "sqlite":
-                # Two commands may start together; the second waits, then finds nothing to do.
-                db.exec_driver_sql("BEGIN IMMEDIATE")
+            # Two commands may start together; the second waits, then finds nothing to do.
+            db.exec_driver_sql(_MIGRATION_LOCKS[self.engine.name])
             config = Config(attributes={"connection": db})
             migrations = str(Path(__file__).with_name("migrations"))
             config.set_main_option("script_location", migrations.replace("%", "%%"))
@@ -74,6 +82,25 @@ class Database:
                     f"The database {self.engine.url} comes from a newer release ({error}). "
                     "Upgrade ops-assistant."
                 ) from error
+
+
+def _open_sqlite(url: URL) -> tuple[Engine, Peers]:
+    engine = create_engine(url, hide_parameters=True)
+    event.listen(engine, "connect", _tune_sqlite)
+    return engine, Peers()
+
+
+def _open_postgres(url: URL) -> tuple[Engine, Peers]:
+    try:
+        from ops_assistant.store.postgres_peers import PostgresPeers
+    except ImportError as error:
+        raise UserError(
+            "PostgreSQL needs a driver. Install this package's extra 'postgres'."
+        ) from error
+    engine = create_engine(
+        url, hide_parameters=True, pool_pre_ping=True, connect_args={"connect_timeout": 5}
+    )
+    return engine, PostgresPeers(url.set(drivername="postgresql").render_as_string(False))
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _record: object) -> None:

@@ -12,9 +12,10 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from ops_assistant.channels.web import chat, sign_in
 from ops_assistant.channels.web.guards import Guards
-from ops_assistant.conversations.service import BusyError, ConflictError, NotFoundError
+from ops_assistant.conversations.conversation import ConflictError
+from ops_assistant.conversations.service import BusyError, NotFoundError
 from ops_assistant.hub import Hub
-from ops_assistant.store.database import DatabaseError
+from ops_assistant.store.errors import DatabaseError
 from ops_common.access import AccessDeniedError
 from ops_common.errors import UserError
 

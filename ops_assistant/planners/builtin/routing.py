@@ -67,7 +67,8 @@ SEARCHES = [
         r"(?P<text>.+?)(?= (?:in|from|over|during|since) |[?.!]*$)"
     ),
     _pattern(
-        r"(?:搜索|查找|搜|包含)(?:一下)?(?:日志[中里]?的?)?(?:包含)? ?(?P<text>[^的。？]+?) ?(?:的|[。？]|$)"
+        r"(?:搜索|查找|搜|包含)(?:一下)?(?:日志[中里]?的?)?(?:包含)? ?"
+        r"(?P<text>[^的。？]+?) ?(?:的|[。？]|$)"
     ),
 ]
 # Places where a sentence names a service, so that a name the host does not know is reported.
