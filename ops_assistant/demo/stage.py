@@ -1,5 +1,6 @@
 """Starts the demo's services, and writes the settings under which only they can be restarted."""
 
+import fcntl
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,6 +9,7 @@ from pathlib import Path
 import yaml
 
 from ops_assistant.demo.supervisord import private_supervisord
+from ops_common.errors import UserError
 from ops_common.identity import os_account
 from ops_common.listening import listen
 from ops_common.settings import Settings, load_settings
@@ -33,7 +35,7 @@ def demo_stage(settings: Settings) -> Iterator[Settings]:
         name: [*script, name, ports[name], *([] if name == "api" else [ports["api"]])]
         for name in SERVICES
     }
-    with private_supervisord(folder, programs) as supervisor_url:
+    with _only_demo(settings), private_supervisord(folder, programs) as supervisor_url:
         written = settings.model_dump(
             mode="json", include={"host_name", "state_dir", "model", *SERVER_SECTIONS}
         )
@@ -55,6 +57,18 @@ def demo_stage(settings: Settings) -> Iterator[Settings]:
 def tour(settings: Settings) -> str:
     api = str(settings.services.units["api"].health_url).removesuffix("/health")
     return TOUR.format(api=api, program=sys.argv[0], settings=settings.path)
+
+
+@contextmanager
+def _only_demo(settings: Settings) -> Iterator[None]:
+    with settings.state_file("demo.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UserError(
+                f"A demo already runs in {settings.state_dir}. Stop it, or set another state_dir."
+            ) from None
+        yield
 
 
 def _free_ports() -> dict[str, str]:

@@ -13,6 +13,8 @@ from tempfile import TemporaryDirectory
 from ops_common.errors import UserError
 
 START_SECONDS = 30
+# prctl(PR_SET_PDEATHSIG, SIGTERM): supervisord stops its programs even if the caller is killed.
+LAUNCHER = "import ctypes, supervisor.supervisord as d; ctypes.CDLL(None).prctl(1, 15); d.main()"
 
 
 @contextmanager
@@ -24,7 +26,7 @@ def private_supervisord(
     with TemporaryDirectory(prefix="ops-") as short_folder:
         socket = Path(short_folder, "supervisor.sock")
         config = _write_config(folder, socket, programs, program_options)
-        command = [sys.executable, "-m", "supervisor.supervisord", "--configuration", config]
+        command = [sys.executable, "-P", "-c", LAUNCHER, "--configuration", config]
         # Its own session, so that Ctrl-C reaches the caller, who then stops things in order.
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True) as daemon:
             try:
