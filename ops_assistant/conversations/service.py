@@ -122,7 +122,7 @@ class Conversations:
             heading = await self._database.run(stored.heading, conversation_id)
             if heading is None and title_if_new:
                 heading = Heading(conversation_id, caller.user, title_if_new)
-            conversation = heading and self._remember(heading)
+            conversation = self._remember(heading) if heading else None
         if conversation and conversation.heading.owner == caller.user:
             await conversation.refresh()
             if not conversation.deleted:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from ops_assistant.planners.builtin.commands import COMMANDS, Order
 from ops_assistant.planners.builtin.periods import split_period
-from ops_common.access import short_name
 from ops_common.errors import UserError
+from ops_common.settings.services import short_name
 
 
 def _pattern(source: str) -> re.Pattern[str]:

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ops_assistant.markdown import code, plain
-from ops_common.access import short_name
 from ops_common.results import clip
+from ops_common.settings.services import short_name
 
 Say = Callable[[str, str], str]
 """Picks the English or the Chinese wording."""
