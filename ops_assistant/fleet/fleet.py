@@ -1,7 +1,7 @@
 """All connections as one toolbox. Tools are discovered, never listed here."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 
 from mcp import types
@@ -9,6 +9,7 @@ from mcp import types
 from ops_assistant.agent.tools import Invocation, Question, Reply, Tool
 from ops_assistant.fleet import calling
 from ops_assistant.fleet.connection import Connection
+from ops_assistant.fleet.hosts import Host
 from ops_common.access import Access, Request
 from ops_common.errors import UserError
 from ops_common.identity import Caller, HubKey
@@ -17,17 +18,42 @@ from ops_common.server import RIGHT_META_KEY
 
 class Fleet:
     def __init__(self, connections: Sequence[Connection], key: HubKey, access: Access) -> None:
-        self.connections = connections
+        self.hosts: dict[str, Host] = {}
         self._key = key
         self._access = access
+        self._running = False
+        for name in dict.fromkeys(connection.host for connection in connections):
+            self.attach(name, {}, [each for each in connections if each.host == name])
+
+    @property
+    def connections(self) -> list[Connection]:
+        return [connection for host in self.hosts.values() for connection in host.connections]
+
+    def attach(
+        self, name: str, labels: Mapping[str, str], connections: Sequence[Connection]
+    ) -> None:
+        """Add a host. The fleet opens its connections, and closes them when the host leaves."""
+        if name in self.hosts:
+            raise UserError(f"The fleet already has a host named {name}. Choose another name.")
+        self.hosts[name] = Host(name, labels, connections)
+        if self._running:
+            for connection in connections:
+                connection.start()
+
+    async def detach(self, name: str) -> None:
+        """Drop a host, if the fleet has it. Its name is free again at once."""
+        if host := self.hosts.pop(name, None):
+            await asyncio.gather(*(connection.close() for connection in host.connections))
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        self._running = True
         for connection in self.connections:
             connection.start()
         try:
             yield
         finally:
+            self._running = False
             await asyncio.gather(*(connection.close() for connection in self.connections))
 
     async def tools(self, caller: Caller, on_notice: Callable[[str], None]) -> list[Tool]:
