@@ -1,0 +1,34 @@
+"""The incidents that need no extra programs, asked through a real hub on a real systemd host."""
+
+import pytest
+
+from benchmarks.incidents.catalogue import load
+from benchmarks.incidents.staging import stage_for
+from tests.support.systemd_host import why_unavailable
+
+BATCHES = ("controls", "starting", "crashing", "running", "host", "supervisord")
+INCIDENTS = [incident for incident in load(*BATCHES) if not incident.needs]
+
+
+def of(manager):
+    return [incident for incident in INCIDENTS if incident.manager == manager]
+
+
+@pytest.fixture(scope="module")
+def stage(request, tmp_path_factory):
+    if reason := why_unavailable():
+        pytest.skip(reason)
+    with stage_for(of(request.param), tmp_path_factory.mktemp("stage")) as stage:
+        yield stage
+
+
+@pytest.mark.parametrize(
+    ("stage", "incident"),
+    [pytest.param(it.manager, it, id=it.name) for it in INCIDENTS],
+    indirect=["stage"],
+    scope="module",
+)
+def test_the_first_finding_is_right(stage, incident):
+    with stage.showing(incident):
+        ended, _ = stage.ask(incident.question.format(name=incident.name))
+    assert incident.mistake(ended["findings"]) is None, ended["answer"]
