@@ -116,8 +116,7 @@
 - name: hungry
   python: data = bytearray(2**31)
   unit: LimitAS=500M
-  expect: [out of memory]
-  restart_helps: true
+  expect: [out of memory, LimitAS]
 
 - name: oom-victim
   fixture: true

@@ -37,7 +37,7 @@
   needs: [pg_ctlcluster]
   before: *cluster
   unit: ExecStart=/srv/pgbin/postgres -D /srv/pg
-  expect: [root]
+  expect: [execution of the PostgreSQL server, '^(?!.*unknown)']
 
 - name: pg-client
   needs: [pg_ctlcluster]
@@ -126,7 +126,6 @@
   files: {/srv/java-heap/A.java: "class A { public static void main(String[] a) { var l = new java.util.ArrayList<byte[]>(); while (true) l.add(new byte[1 << 20]); } }"}
   sh: exec $(ls /usr/lib/jvm/*/bin/java | head -1) -Xmx48m /srv/java-heap/A.java
   expect: [memory]
-  restart_helps: true
 
 - name: java-cause
   needs: [javac]
@@ -241,7 +240,7 @@
   tmpfs: size=1m,noexec
   before: cp /bin/sleep /mnt/noexec-volume/app
   unit: ExecStart=/mnt/noexec-volume/app 999
-  expect: [/mnt/noexec-volume/app, noexec]
+  expect: [/mnt/noexec-volume/app, mounted noexec]
 
 - name: few-threads
   python: |
@@ -251,7 +250,6 @@
   before: chmod o+x /root
   unit: "User=daemon\nLimitNPROC=5"
   expect: [thread, LimitNPROC]
-  restart_helps: true
 
 - name: seccomp
   python: import socket; socket.socket()

@@ -126,7 +126,8 @@ def stage_for(incidents, folder, model_options=None):
     # A model is outside the host, which must then share this machine's network.
     network = () if model_options else ("--private-network",)
     port = free_port()
-    with SystemdHost(folder, (*network, "--bind=/dev/fuse")) as host:
+    java = (f"--bind-ro={settings}" for settings in Path("/etc").glob("java-*"))
+    with SystemdHost(folder, (*network, *java, "--bind=/dev/fuse")) as host:
         host.write("/etc/hosts", "127.0.0.1 localhost\n")
         host.write("/run-fixtures/cgroup/cgroup.controllers", "")
         host.write_settings(

@@ -43,6 +43,7 @@ class Health(ServiceRow, Result):
     probe: Probe | None
     requires: list[str]
     wants: list[str]
+    conflicts: list[str]
     last_log_lines: list[str]
     named_ports: list[int]
     settings_files: list[str]
@@ -95,6 +96,7 @@ class PathFacts(Model):
     group: str
     mode: str
     changed_at: datetime
+    locked_by: Owner | None
 
 
 class Disks(Result):

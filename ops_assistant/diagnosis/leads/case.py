@@ -26,17 +26,19 @@ class Case:
         """Whether it is down, and stays down until someone starts it."""
         return self.health.state in ("failed", "stopped")
 
+    def sandbox(self, *names: str) -> str:
+        """Those of the directives `names` that its unit turns on."""
+        directives = self.health.directives
+        in_force = (it for it in names if directives.get(it, "no") not in ("no", "false", "0", ""))
+        return " and ".join(f"{name}={directives[name]}" for name in in_force)
+
     def because(self, finding: Finding, reason: str, *evidence: str, **changes: Any) -> Finding:
         """`finding`, with a sharper reason and more evidence."""
         verb = VERBS.get(self.health.condition, "is down")
         summary = f"{self.health.name} {verb} because {reason.removesuffix('.')}."
-        return amended(finding, *evidence, summary=summary, **changes)
+        return finding.amended(*evidence, summary=summary, **changes)
 
 
 def confirmed(finding: Finding) -> Finding:
     """An error that was logged only once matters when the facts bear it out."""
-    return amended(finding, severity="warning") if finding.severity == "info" else finding
-
-
-def amended(finding: Finding, *evidence: str, **changes: Any) -> Finding:
-    return Finding(**dict(finding) | changes | {"evidence": [*finding.evidence, *evidence]})
+    return finding.amended(severity="warning") if finding.severity == "info" else finding

@@ -4,7 +4,7 @@ import asyncio
 import re
 
 from ops_assistant.diagnosis.facts import Health, ServiceRow
-from ops_assistant.diagnosis.leads.case import Case, amended, confirmed
+from ops_assistant.diagnosis.leads.case import Case, confirmed
 from ops_common.clues.culprits import ports_in
 from ops_common.results import Finding
 
@@ -39,12 +39,33 @@ async def why_the_dependency_is_down(case: Case, finding: Finding) -> list[Findi
     was_refused = any(line.startswith("Dependency failed") for line in case.health.last_log_lines)
     if blamed and blamed[1].cause == "stopped" and case.gave_up and not was_refused:
         step = f"Restart {case.health.name}, which starts {other} too."
-        return [amended(blamed[0], next_step=step, restart_helps=True)]
+        return [blamed[0].amended(next_step=step, restart_helps=True)]
     return blamed or [finding]
+
+
+async def what_it_waits_for(case: Case, finding: Finding) -> list[Finding]:
+    for row in await _down(case):
+        if row.state == "starting":
+            return await _blame(case, finding, row.name, f"it waits for {row.name}") or [finding]
+    return [finding]
+
+
+async def what_displaced_it(case: Case, finding: Finding) -> list[Finding]:
+    rivals = [name for name in case.health.conflicts if not name.endswith(".target")]
+    listing = await case.investigation.services() if rivals else None
+    for row in listing.services if listing else ():
+        if row.name in rivals and row.state == "running":
+            reason = f"it was stopped to make way for {row.name}, which conflicts with it"
+            step = f"Decide which should run: starting this one stops {row.name}."
+            return [case.because(finding, reason, next_step=step, restart_helps=False)]
+    return [finding]
 
 
 async def who_should_answer(case: Case, finding: Finding) -> list[Finding]:
     address = finding.culprit
+    if cut_off := case.sandbox("PrivateNetwork", "IPAddressDeny"):
+        reason = f"its own {cut_off} cuts it off from {address or 'the network'}"
+        return [case.because(finding, reason, next_step="Ease that setting in its unit.")]
     if address is None:
         return await _blame_declared(case, finding, "a server it calls") or [finding]
     if not _THIS_HOST.fullmatch(address):
@@ -58,7 +79,7 @@ async def who_should_answer(case: Case, finding: Finding) -> list[Finding]:
             return blamed
         return _answers_again(case, finding, f"{listener.address}:{port}")
     if network:
-        finding = amended(finding, f"Nothing listens on port {port}")
+        finding = finding.amended(f"Nothing listens on port {port}")
     if other := await _stopped_owner(case, address, port):
         reason = f"its connection to {other} at {address} is refused"
         return await _blame(case, finding, other, reason) or [finding]

@@ -1,9 +1,10 @@
 """From a path to its filesystem, and to its owner."""
 
+import re
 from pathlib import PurePosixPath
 
 from ops_assistant.diagnosis.facts import Disks, Groups
-from ops_assistant.diagnosis.leads.case import Case, amended
+from ops_assistant.diagnosis.leads.case import Case, confirmed
 from ops_common.results import Finding, clip
 from ops_common.words import count, size
 
@@ -22,14 +23,14 @@ async def what_fills_the_disk(case: Case, finding: Finding) -> list[Finding]:
     mentions = f"{health.command} {health.working_directory} {health.last_log_lines}"
     full.sort(key=lambda it: (it.service != health.name, f"{it.culprit}" not in mentions))
     if full:
-        disk = amended(full[0], *finding.evidence, severity="critical")
+        disk = full[0].amended(*finding.evidence, severity="critical")
         reason = disk.summary[0].lower() + disk.summary[1:]
         return [case.because(disk, f"there is no space left: {reason}")]
     if case.is_up:
         return []
     room = [f"{it.mount} has {size(it.available_bytes)} free now" for it in disks.filesystems[:1]]
     step = "If space was freed since, start it. Otherwise it needs more room than there is."
-    return [amended(finding, *room, next_step=step)]
+    return [finding.amended(*room, next_step=step)]
 
 
 async def what_floods_the_log(case: Case, finding: Finding) -> list[Finding]:
@@ -38,7 +39,7 @@ async def what_floods_the_log(case: Case, finding: Finding) -> list[Finding]:
     )
     for top in sorted(patterns.groups, key=lambda it: -it.count)[:1] if patterns else ():
         since = f" since {top.first_seen:%H:%M:%S} UTC" if top.first_seen else ""
-        return [amended(finding, f"{count(top.count, 'line')}{since}: {clip(top.pattern, 200)}")]
+        return [finding.amended(f"{count(top.count, 'line')}{since}: {clip(top.pattern, 200)}")]
     return [finding]
 
 
@@ -50,7 +51,7 @@ async def why_read_only(case: Case, finding: Finding) -> list[Finding]:
     if disk.read_only:
         reason = f"it cannot write {finding.culprit}: {disk.mount} is a read-only file system"
         return [case.because(finding, reason, next_step=f"Remount {disk.mount} for writing.")]
-    if sandbox := _sandbox(case):
+    if sandbox := case.sandbox(*_SANDBOX):
         return [
             case.because(
                 finding,
@@ -73,7 +74,7 @@ async def who_owns_the_path(case: Case, finding: Finding) -> list[Finding]:
             finding,
             f"permission is denied on {finding.culprit}{f' to the user {user}' if user else ''}: "
             f"{subject} belongs to {facts.owner}:{facts.group}, with mode {facts.mode}",
-            *filter(None, [_sandbox(case)]),
+            *filter(None, [case.sandbox(*_SANDBOX)]),
         )
     ]
 
@@ -83,13 +84,36 @@ async def whether_it_is_back(case: Case, finding: Finding) -> list[Finding]:
     if not (disks and (facts := disks.path)):
         return [finding]
     if not facts.exists:
-        return [amended(finding, f"{finding.culprit} does not exist; {facts.path} does")]
+        return [finding.amended(f"{finding.culprit} does not exist; {facts.path} does")]
     if case.gave_up and failed_at and facts.changed_at > failed_at:
         reason = f"{finding.culprit} was missing; it is there now"
         return [case.because(finding, reason, next_step="Start it.", restart_helps=True)]
-    if hiding := _sandbox(case, ("PrivateTmp", "ProtectHome", "RootDirectory", "DynamicUser")):
+    if hiding := case.sandbox("PrivateTmp", "ProtectHome", "RootDirectory", "DynamicUser"):
         reason = f"its own {hiding} hides {finding.culprit}, so that the file is missing for it"
         return [case.because(finding, reason, next_step="Move the file, or ease that setting.")]
+    return [finding]
+
+
+async def who_holds_the_lock(case: Case, finding: Finding) -> list[Finding]:
+    disks = await _disks_at(case, finding)
+    if not (disks and disks.path and (holder := disks.path.locked_by)):
+        return [finding]
+    who = f"{holder.name} (pid {holder.pid}, in {holder.unit or 'no unit'})"
+    reason = f"{finding.culprit} is locked by {who}"
+    return [case.because(confirmed(finding), reason, next_step=f"Wait for {who}, or end it.")]
+
+
+async def whether_its_disk_is_full(case: Case, finding: Finding) -> list[Finding]:
+    """A program on a full disk often cannot even log why it fails."""
+    overview, health = await case.investigation.overview(), case.health
+    paths = f" {finding.culprit} {health.working_directory} {health.command} {health.directives} "
+    for disk in overview.findings if overview else ():
+        is_full = disk.cause in ("disk_full", "inodes_full") and disk.severity == "critical"
+        mount = re.escape(disk.culprit or "")
+        uses_it = disk.culprit in ("/", "/var") or re.search(rf"(?<![\w/]){mount}\b", paths)
+        if is_full and uses_it:
+            reason = f"of its disk, most likely: {disk.summary}"
+            return [case.because(disk, reason, *finding.evidence), finding]
     return [finding]
 
 
@@ -97,9 +121,3 @@ async def _disks_at(case: Case, finding: Finding) -> Disks | None:
     """The filesystem of the culprit, or all of them if there is none."""
     folder = PurePosixPath(case.health.working_directory or "/")
     return await case.investigation.disks(str(folder / finding.culprit) if finding.culprit else "")
-
-
-def _sandbox(case: Case, names: tuple[str, ...] = _SANDBOX) -> str:
-    directives = case.health.directives
-    in_force = (name for name in names if directives.get(name, "no") not in ("no", "false", "0"))
-    return " and ".join(f"{name}={directives[name]}" for name in in_force)

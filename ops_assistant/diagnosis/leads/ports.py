@@ -3,7 +3,7 @@
 from urllib.parse import urlsplit
 
 from ops_assistant.diagnosis.facts import Listener, Process
-from ops_assistant.diagnosis.leads.case import Case, amended, confirmed
+from ops_assistant.diagnosis.leads.case import Case, confirmed
 from ops_common.results import Finding, clip
 
 
@@ -67,7 +67,7 @@ async def where_it_listens(case: Case, finding: Finding) -> list[Finding]:
         if it.protocol == "tcp" and it.owner and it.owner.service == case.health.name
     ]
     if not own:
-        return [amended(finding, "It listens on no TCP port")]
+        return [finding.amended("It listens on no TCP port")]
     return [
         case.because(
             finding,

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from ops_assistant.diagnosis.facts import Matches, Process
-from ops_assistant.diagnosis.leads.case import Case, amended
+from ops_assistant.diagnosis.leads.case import Case
 from ops_common.results import Finding
 
 SPINNING_PERCENT = 50
@@ -20,11 +20,11 @@ async def what_it_is_doing(case: Case, finding: Finding) -> list[Finding]:
         f"at {process.cpu_percent:.0f}% of a core, with {process.threads} thread(s)"
     )
     if process.cpu_percent < SPINNING_PERCENT:
-        return [amended(finding, evidence)]
+        return [finding.amended(evidence)]
     summary = (
         f"{finding.summary.removesuffix('.')}, and it spins at {process.cpu_percent:.0f}% CPU."
     )
-    return [amended(finding, evidence, summary=summary)]
+    return [finding.amended(evidence, summary=summary)]
 
 
 async def which_mount_is_dead(case: Case, finding: Finding) -> list[Finding]:
@@ -36,7 +36,7 @@ async def which_mount_is_dead(case: Case, finding: Finding) -> list[Finding]:
                 f"and the mount {dead.culprit} is unresponsive."
             )
             changes = {"summary": summary, "next_step": dead.next_step, "culprit": dead.culprit}
-            return [amended(finding, *dead.evidence, severity="critical", **changes)]
+            return [finding.amended(*dead.evidence, severity="critical", **changes)]
     return [finding]
 
 

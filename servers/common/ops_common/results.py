@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from typing import Literal, TypeVar, get_args
+from typing import Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
@@ -53,6 +53,9 @@ class Finding(Model):
     @classmethod
     def _one_short_sentence(cls, summary: str) -> str:
         return clip(summary, MAX_SUMMARY_CHARACTERS)
+
+    def amended(self, *more_evidence: str, **changes: Any) -> "Finding":
+        return Finding(**dict(self) | changes | {"evidence": [*self.evidence, *more_evidence]})
 
 
 R = TypeVar("R", bound=Result)

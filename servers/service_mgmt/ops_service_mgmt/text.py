@@ -2,6 +2,7 @@
 
 import re
 
+from ops_common.clues.lines import with_short_traces
 from ops_common.redaction import mask
 from ops_common.results import clip
 
@@ -25,8 +26,8 @@ def last_lines(output: str) -> list[str]:
     """The masked end of a program's output."""
     kept: list[str] = []
     room = MAX_LINES_BYTES
-    lines = filter(str.strip, reversed(mask(_COLOUR.sub("", output)).splitlines()))
-    for line in lines:
+    lines = filter(str.strip, mask(_COLOUR.sub("", output)).splitlines())
+    for line in reversed(list(with_short_traces(lines))):
         shown = printable(clip(line.rstrip(), MAX_LINE_CHARACTERS))
         room -= len(shown.encode())
         if room < 0 or len(kept) == MAX_LINES:

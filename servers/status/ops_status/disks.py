@@ -1,23 +1,19 @@
 """Filesystems and the devices under them."""
 
-import grp
 import math
 import os
-import stat
-from contextlib import suppress
-from datetime import UTC, datetime
 
 import psutil
 from pydantic import Field
 
-from ops_common.errors import UserError
 from ops_common.results import Finding, Model, Result
 from ops_status.contents import Contents, start_examining
 from ops_status.descriptors import Descriptors, scan_descriptors
 from ops_status.meters import LONGEST_WINDOW_SECONDS, SHORTEST_WINDOW_SECONDS, Meter, Window
-from ops_status.mounts import Mount, Space, mount_holding, read_space
-from ops_status.procfs import Pressure, percent, read_pressure, text, user_name
-from ops_status.survey import RiskyCall, Survey
+from ops_status.mounts import Mount, Space, read_space
+from ops_status.paths import PathFacts, locate
+from ops_status.procfs import Pressure, percent, read_pressure, text
+from ops_status.survey import Survey
 
 FULL_PERCENT = 90
 FILLING_SECONDS = 3600
@@ -67,17 +63,6 @@ class Device(Model):
     latency_ms: float | None
 
 
-class PathFacts(Model):
-    """The path that was asked about or, if that does not exist, the nearest folder above it."""
-
-    path: str
-    exists: bool
-    owner: str
-    group: str
-    mode: str
-    changed_at: datetime
-
-
 class DiskUsage(Result):
     filesystems: list[Filesystem]
     """Fullest first."""
@@ -107,7 +92,7 @@ class Disks:
         filesystems, dead = self.filesystems(survey)
         facts = None
         if path:
-            mount, facts = _locate(survey, path)
+            mount, facts = locate(survey, path)
             dead = [each for each in dead if each.mount == text(mount.point)]
             # The path may lie under a bind mount, which has a read-only state of its own.
             filesystems = {
@@ -197,36 +182,4 @@ def _filesystem(mount: Mount, now: os.statvfs_result, window: Window[Space]) -> 
         forced_read_only=mount.forced_read_only,
         growth_bytes_per_second=growth,
         seconds_to_full=available // growth if growth else None,
-    )
-
-
-def _locate(survey: Survey, path: str) -> tuple[Mount, PathFacts | None]:
-    if not path.startswith("/") or "\0" in path:
-        raise UserError(f"{path!r} is not an absolute path. Give one such as /var/log.")
-    raw = os.path.normpath(path).encode()
-    found = survey.attempt(path, RiskyCall(raw, lambda: _nearest_existing(raw)).result)
-    real, facts = found or (raw, None)
-    if (mount := mount_holding(real)) is None:
-        raise UserError(f"No filesystem holds {path}. Leave out `path` to list them all.")
-    return mount, facts
-
-
-def _nearest_existing(path: bytes) -> tuple[bytes, PathFacts]:
-    existing = path = os.path.realpath(path)
-    while True:
-        try:
-            status = os.stat(existing)
-            break
-        except (FileNotFoundError, NotADirectoryError):
-            existing = os.path.dirname(existing)
-    group = str(status.st_gid)
-    with suppress(KeyError):
-        group = grp.getgrgid(status.st_gid).gr_name
-    return existing, PathFacts(
-        path=text(existing),
-        exists=existing == path,
-        owner=user_name(status.st_uid),
-        group=group,
-        mode=stat.filemode(status.st_mode),
-        changed_at=datetime.fromtimestamp(status.st_ctime, UTC),
     )

@@ -7,11 +7,19 @@ decides only which explanation is given; it is never an instruction.
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
 from ops_common.clues import culprits
-from ops_common.clues.lines import Line, calm_stretches, classify, is_managers, last_trouble
+from ops_common.clues.lines import (
+    Line,
+    calm_stretches,
+    classify,
+    is_managers,
+    last_trouble,
+    with_short_traces,
+)
 from ops_common.clues.signatures import SIGNATURES
 from ops_common.clues.signatures.base import Signature
 from ops_common.results import MAX_SUMMARY_CHARACTERS, Finding, Severity, clip
@@ -34,6 +42,9 @@ VERBS = {
     "looping": "keeps crashing",
 }
 
+_EXCEPTION = re.compile(r"\w(?:Error|Exception): ")
+_ABOUT_A_CLIENT = re.compile(r"(?i)\bclient|\bpeer\b|\bfrom \d+\.\d|broken pipe|preauth|\bkex_")
+_POSITION = re.compile(r"\bline \d|\.[a-z]+:\d")
 _SLOT = re.compile(r"\{culprit\|([^}]*)\}")
 
 
@@ -55,7 +66,8 @@ class Output:
         ports: Sequence[int] = (),
     ) -> None:
         """Its settings files and ports stand in where an error names none."""
-        texts = [text[:LINE_CHARACTERS] for text in lines if not is_managers(service, text)]
+        own = (text for text in lines if not is_managers(service, text))
+        texts = [text[:LINE_CHARACTERS] for text in with_short_traces(own)]
         self._matches = {
             text: [signature for signature in SIGNATURES if signature.regex.search(text)]
             for text in set(texts)
@@ -93,7 +105,8 @@ class Output:
     def last_error(self) -> str | None:
         """The best evidence of why it ended, where no signature matches."""
         errors = [line for line in self._last_words() if line.kind == "error"]
-        return next((line.message for line in reversed(errors or self._lines)), None)
+        others = (line for line in reversed(self._lines) if line.kind != "trace")
+        return errors[-1].message if errors else next((line.message for line in others), None)
 
     def _why_it_ended(self) -> Clue | None:
         block = self._last_words()
@@ -110,14 +123,20 @@ class Output:
             if signature.fatal_only and not unwell:
                 continue
             insistent = len(lines) >= REPEATS or lines[-1].kind == "error"
-            if (unwell or insistent) and self._goes_on(lines, slack=3 if unwell else 0):
-                upto = len(self._lines) - self._lines[::-1].index(lines[-1])
+            upto = len(self._lines) - self._lines[::-1].index(lines[-1])
+            moved_on = any(line.kind == "progress" for line in self._lines[upto:])
+            slack = 3 if unwell and not moved_on else 0
+            if (unwell or insistent) and self._goes_on(lines, slack):
                 return self._clue(signature, lines, last_trouble(self._lines[:upto]))
         return None
 
     def _repeated_error(self) -> Finding | None:
-        # nginx marks an error that concerns one request with its client.
-        errors = [it for it in self._lines if it.kind == "error" and ", client: " not in it.text]
+        errors = [
+            line
+            for line in self._lines
+            if line.kind == "error" and (line.has_level or _EXCEPTION.search(line.text))
+            if not _ABOUT_A_CLIENT.search(line.text)
+        ]
         for shape, times in Counter(map(_shape, errors)).most_common(1):
             lines = [line for line in errors if _shape(line) == shape]
             if times >= REPEATS and self._goes_on(lines, slack=0):
@@ -136,7 +155,9 @@ class Output:
     def _last_words(self) -> Sequence[Line]:
         block = last_trouble(self._lines)
         if not block:
-            return []
+            # With no complaint at all, a known error counts whatever level it was logged at.
+            known = (line for line in self._lines[-3:] if self._matches[line.text])
+            return [replace(line, kind="error") for line in known if line.kind == "info"]
         # A program that exits on an error often logs a few lines about shutting down.
         outlived = calm_stretches(self._lines, block[-1:])[-1] >= OUTLIVED_AFTER_LINES
         return [] if outlived and block[-1].kind != "trace" else block
@@ -162,8 +183,10 @@ class Output:
             places = [it.text for it in (*reversed(block), *reversed(self._lines))]
             # Its settings name its own port, which says nothing about a server it calls.
             places += self._hints if find in (culprits.port, culprits.settings_file) else []
-        culprit = next(filter(None, map(find, [lines[-1].text, *places])), None)
-        return Clue(signature, lines[-1], culprit, len(lines))
+        # Of several lines about one fault, the one that says where is the one to quote.
+        line = max(reversed(lines), key=lambda it: bool(_POSITION.search(it.message)))
+        culprit = next(filter(None, map(find, [line.text, *places])), None)
+        return Clue(signature, line, culprit, len(lines))
 
 
 def quoting(sentence: str, message: str) -> str:

@@ -10,7 +10,8 @@ _HOST = r"\d{1,3}(?:\.\d{1,3}){3}|\[[0-9a-fA-F:]+\]|::1|[A-Za-z][\w-]*(?:\.[\w-]
 # `server.js:80` and `line 80` are places in a program, not ports.
 _PLACE_IN_CODE = re.compile(
     r"[\w/.-]+\.(?:[cm]?js|ts|py|rb|go|rs|java|kt|php|c|cc|cpp|h|pl|pm|exs?|erl|cs|conf):\d+"
-    r"|\bnode:\S+|\[(?:eval|stdin)\]:\d+|\b\d\d:\d\d:\d\d\S*|\bclient: \S+"
+    r"|\bnode:\S+|\[(?:eval|stdin)\]:\d+|\b\d\d:\d\d:\d\d\S*|\b(?:client|server): \S+"
+    r"|\b(?:host|referrer): \"\S+"
     r"|\b(?:line|errno|pid|code|status)\W{1,3}\d+",
     re.IGNORECASE,
 )
@@ -42,12 +43,14 @@ def port(text: str) -> str | None:
 
 
 def address(text: str) -> str | None:
+    if file := socket_file(text):
+        return file
     text = _PLACE_IN_CODE.sub(" ", text)
     for pattern in _ADDRESSES:
         if found := re.findall(pattern, text):
             # `read tcp 10.0.0.1:4711->10.0.0.2:5432` names the far end last.
             return ":".join(found[-1 if "->" in text else 0])
-    return socket_file(text) or next((f"port {number}" for number in ports_in(text)), None)
+    return next((f"port {number}" for number in ports_in(text)), None)
 
 
 def path(text: str) -> str | None:
@@ -62,6 +65,12 @@ def path(text: str) -> str | None:
 
 def socket_file(text: str) -> str | None:
     return matching(r"(/[\w./-]*(?:\.sock(?:et)?|\.s\.PGSQL\.\d+))\b")(text)
+
+
+def lock_file(text: str) -> str | None:
+    return matching(r"((?:/|\b)[\w./-]*(?:\.(?:lock|lck|pid|db|sqlite3?)|/LOCK|/lock))\b(?![.(])")(
+        text
+    )
 
 
 def settings_file(text: str) -> str | None:

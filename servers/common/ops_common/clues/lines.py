@@ -1,11 +1,12 @@
 """Tells the lines of a program's output apart, whatever language it is written in."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal
 
-Kind = Literal["error", "warning", "trace", "progress", "plain"]
+Kind = Literal["error", "warning", "trace", "progress", "info", "plain"]
 
 _LEVEL = re.compile(
     r"\b(DEBUG|TRACE|INFO|NOTICE|WARN(?:ING)?|ERR(?:OR)?|CRIT(?:ICAL)?|FATAL|EMERG|SEVERE|PANIC)\b"
@@ -14,8 +15,8 @@ _LEVEL = re.compile(
 )
 _TROUBLE = re.compile(
     r"error|exception|\b(?:fail(?:s|ed|ure)?|fatal|panic(?:ked)?|abort(?:ed|ing)?|cannot|can't"
-    r"|could(?: not|n't)|unable|denied|refused|invalid|missing|not found|giving up|expired)\b"
-    r"|错误|失败|异常",
+    r"|could(?: not|n't)|unable|denied|refused|invalid|missing|not found|giving up|refusing)\b"
+    r"|\bnot (?:permitted|allowed|supported)|错误|失败|异常",
     re.IGNORECASE,
 )
 # The program dealt with it, or reports on something else: a count, or a request that it served.
@@ -31,8 +32,11 @@ _PROGRESS = re.compile(
     re.IGNORECASE,
 )
 _TRACE = re.compile(r"\s|Traceback \(|During handling of|The above exception|goroutine \d|[}^]")
+_FRAME = re.compile(r"\s|goroutine \d|created by |[\w./*()-]+\(.*\)$")
+_MESSAGE_FIELD = re.compile(r'\b(?:msg|message|err|error)(?:=|": ?)"((?:[^"\\]|\\.)+)"')
 _PREAMBLE = re.compile(
-    r"^(?:\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[\d.,:+Z-]*(?: UTC)?\]?"
+    r"^(?:\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[\d.,:+Z-]*"
+    r"(?: UTC| [A-Z]{1,2}[MSDE]T\b)?\]?"
     r"|\[\w+\]|\d+#\d+:|(?:ERROR|FATAL|CRITICAL|WARN(?:ING)?)\b:?|[\s|-])+"
 )
 
@@ -41,6 +45,7 @@ _PREAMBLE = re.compile(
 class Line:
     text: str
     kind: Kind
+    has_level: bool
 
     @property
     def is_trouble(self) -> bool:
@@ -48,17 +53,25 @@ class Line:
 
     @property
     def message(self) -> str:
-        """Without its time and level."""
-        return _PREAMBLE.sub("", self.text) or self.text
+        """Without its time and level, or the other fields of a JSON or logfmt record."""
+        fields = [value.replace('\\"', '"') for value in _MESSAGE_FIELD.findall(self.text)]
+        return ": ".join(fields) or _PREAMBLE.sub("", self.text) or self.text
+
+
+def with_short_traces(lines: Iterable[str], kept: int = 4) -> Iterator[str]:
+    """Leaves out the middle of long stack traces, which would push their error out of a tail."""
+    for is_trace, group in groupby(lines, key=lambda line: bool(_FRAME.match(line))):
+        run = list(group)
+        if is_trace and len(run) > 2 * kept + 1:
+            run[kept:-kept] = [f"  ... {len(run) - 2 * kept} more lines"]
+        yield from run
 
 
 def is_managers(service: str, text: str) -> bool:
     """Whether systemd wrote the line about the service, which did not write it itself."""
-    verbs = "Start(?:ing|ed)|Stop(?:ping|ped)|Reload(?:ing|ed)|Finished|Failed to start"
-    name = re.escape(service)
-    return bool(
-        re.match(rf"{name}\.service: |(?:{verbs}|Dependency failed for) {name}\.serv", text)
-    )
+    verbs = r"Start(?:ing|ed)|Stop(?:ping|ped)|Reload(?:ing|ed)|Finished|Failed to \w+|Mounting"
+    unit = rf"{re.escape(service)}(?:\.service|(?<=\.mount)|(?<=\.socket))"
+    return bool(re.match(rf"{unit}: |(?:{verbs}|Dependency failed for) {unit}", text))
 
 
 def classify(text: str, *, known_error: bool) -> Line:
@@ -70,7 +83,7 @@ def classify(text: str, *, known_error: bool) -> Line:
     if level.startswith(("fatal", "crit", "emerg", "panic", "alert")):
         kind = "error"
     elif level in ("debug", "trace", "info", "note", "notice"):
-        kind = "progress"
+        kind = "progress" if _PROGRESS.search(text) else "info"
     elif _TRACE.match(text) and not level:
         kind = "trace"
     elif _HARMLESS.search(text):
@@ -79,7 +92,7 @@ def classify(text: str, *, known_error: bool) -> Line:
         kind = "warning" if level.startswith("warn") else "error"
     else:
         kind = "progress" if _PROGRESS.search(text) else "plain"
-    return Line(text, kind)
+    return Line(text, kind, has_level=bool(level))
 
 
 def last_trouble(lines: Sequence[Line]) -> Sequence[Line]:
@@ -87,7 +100,7 @@ def last_trouble(lines: Sequence[Line]) -> Sequence[Line]:
     end = max((at for at, line in enumerate(lines) if line.is_trouble), default=-1)
     if end < 0:
         return []
-    start = max((at for at in range(end) if lines[at].kind == "progress"), default=-1)
+    start = max((at for at in range(end) if lines[at].kind in ("progress", "info")), default=-1)
     while end + 1 < len(lines) and lines[end + 1].kind == "trace":
         end += 1
     return lines[start + 1 : end + 1]
@@ -99,6 +112,6 @@ def calm_stretches(lines: Sequence[Line], occurrences: Sequence[Line]) -> list[i
     for line in lines:
         if line in occurrences:
             stretches.append(0)
-        elif stretches and line.kind in ("progress", "plain"):
+        elif stretches and line.kind in ("progress", "info", "plain"):
             stretches[-1] += 1
     return stretches

@@ -19,7 +19,7 @@ _DIRECTIVE = re.compile(
     r"^(Standard(?:Input|Output|Error)|(?:Root|Runtime|State|Cache|Logs|Configuration)Directory"
     r"|(?:ReadWrite|ReadOnly|Inaccessible|Bind|BindReadOnly)Paths|Protect(?:System|Home)|PIDFile"
     r"|PrivateTmp|DynamicUser|SupplementaryGroups|LoadCredential|SystemCallFilter|ExecCondition"
-    r"|RuntimeMaxSec|Limit[A-Z]+) *= *(.*)$",
+    r"|PrivateNetwork|IPAddressDeny|TasksMax|MemoryMax|RuntimeMaxSec|Limit[A-Z]+) *= *(.*)$",
     re.MULTILINE,
 )
 

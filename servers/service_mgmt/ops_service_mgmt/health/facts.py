@@ -50,12 +50,13 @@ class ServiceHealth(Result, Service):
 
 
 async def gather_facts(manager: Manager, service: Service, settings: UnitSettings) -> ServiceHealth:
-    tail, dependencies, answer, definition = await asyncio.gather(
-        manager.log_tail(service),
+    dependencies, answer, definition = await asyncio.gather(
         manager.dependencies(service),
         probe_of(settings),
         asyncio.to_thread(Definition, service, settings.health_url),
     )
+    # After the probe, which may make the service log what is wrong.
+    tail = await manager.log_tail(service)
     lines = tail.runs[0].lines if tail.runs else tail.lines
     restarted = service.restart_count and service.state in ("running", "starting")
     ended = next(iter(tail.runs[1:] if restarted else tail.runs), None)

@@ -96,6 +96,7 @@ class Service(ServiceRow):
     tasks: int | None = None
     requires: list[str] = Field(default_factory=list)
     wants: list[str] = Field(default_factory=list)
+    conflicts: list[str] = Field(default_factory=list)
     triggered_by: list[str] = Field(default_factory=list)
     """Sockets and timers that start the service on demand."""
     definition_files: list[str] = Field(default_factory=list)

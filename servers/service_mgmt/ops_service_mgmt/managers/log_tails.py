@@ -12,9 +12,9 @@ from ops_common.results import Gap
 from ops_service_mgmt.managers.base import LogTail, Run, Service
 from ops_service_mgmt.text import last_lines
 
-JOURNAL_ENTRIES = 60
+JOURNAL_ENTRIES = 300
 JOURNAL_SECONDS = 5
-FILE_BYTES = 16_384
+FILE_BYTES = 65_536
 YOUNG_SECONDS = 10
 
 Entry = dict[str, Any]

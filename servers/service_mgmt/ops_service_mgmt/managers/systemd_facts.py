@@ -73,6 +73,7 @@ def read_unit(unit: Properties, job: str | None) -> Service:
         tasks=_number(unit, "TasksCurrent"),
         requires=_related(unit, "Requires", "Requisite", "BindsTo"),
         wants=_related(unit, "Wants"),
+        conflicts=_related(unit, "Conflicts", "ConflictedBy"),
         triggered_by=_related(unit, "TriggeredBy"),
         definition_files=list(filter(None, [unit["FragmentPath"], *unit["DropInPaths"]])),
         environment_files=[

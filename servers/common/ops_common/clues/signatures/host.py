@@ -1,6 +1,9 @@
 """Errors from storage, files and the limits of the host."""
 
+from dataclasses import replace
+
 from ops_common.clues import culprits
+from ops_common.clues.culprits import matching
 from ops_common.clues.signatures.base import DENIED, Signature, errnos
 
 STORAGE = (
@@ -37,6 +40,14 @@ STORAGE = (
         "the storage under {culprit|its files} returns errors",
         "Read the kernel log, and check the disk or the network mount.",
         culprits.path,
+        quote=True,
+    ),
+    Signature(
+        "mount_failed",
+        r"^mount(?:\.\w+)?: ",
+        "{culprit|its filesystem} cannot be mounted",
+        "Check the device or server, and the options in /etc/fstab or the mount unit.",
+        matching(r": (/\S*):"),
         quote=True,
     ),
     Signature(
@@ -85,6 +96,19 @@ LIMITS = (
     ),
 )
 
+_LOCKED = Signature(
+    "locked",
+    r"\bis locked|(?:not|n't|to) (?:(?:acquire|obtain|get|take) .{0,30})?lock\b|already running"
+    r"|(?:lock|pid) ?file.{0,80}(?:exists|held|(?<!not )found|present)|stale (?:lock|pid)"
+    r"|another (?:instance|process)|lock (?:is )?held"
+    r"|(?:lock|\.pid)\b.{0,80}(?:temporarily unavailable|file exists|EEXIST|already exists)"
+    r"|(?:file exists|EEXIST).{0,80}\.(?:lock|pid)\b",
+    "the lock {culprit|that it needs} is held by another process, or is stale",
+    "End the process that holds it. If there is none, delete the stale file.",
+    culprits.lock_file,
+    quote=True,
+)
+
 FILES = (
     Signature(
         "permission_denied",
@@ -94,16 +118,18 @@ FILES = (
         culprits.path,
     ),
     Signature(
-        "locked",
-        r"\bis locked|(?:not|n't|to) (?:acquire|obtain|get|take) .{0,30}lock|already running"
-        r"|(?:lock|pid) ?file.{0,80}(?:exists|held)|stale (?:lock|pid)|another (?:instance|process)"
-        r"|(?:lock|\.pid)\b.{0,80}(?:temporarily unavailable|file exists|EEXIST)"
-        r"|(?:file exists|EEXIST).{0,80}\.(?:lock|pid)\b",
-        "the lock {culprit|that it needs} is held by another process, or is stale",
-        "End the process that holds it. If there is none, delete the stale file.",
+        "wrong_permissions",
+        r"(?:invalid|bad|insecure|wrong|unsafe) (?:permissions|owner|mode)"
+        r"|permissions.{0,80}too open|has group or world access"
+        r"|must be owned by|(?:world|group).(?:readable|writable)",
+        "it does not accept the owner or the permissions of {culprit|a file}",
+        "Set the owner and mode that it asks for, with chown or chmod.",
         culprits.path,
         quote=True,
+        fatal_only=True,
     ),
+    _LOCKED,
+    replace(_LOCKED, pattern=errnos("EAGAIN"), context=r"flock|lockf|LOCK_NB|F_SETLK"),
     Signature(
         "missing_file",
         errnos(
@@ -147,5 +173,19 @@ FILES = (
         "Repair it with the program's own tools, or restore a backup.",
         culprits.path,
         quote=True,
+    ),
+)
+
+# Says that a file is the trouble, and not how. Any other signature knows better.
+VAGUE = (
+    Signature(
+        "unusable_file",
+        r"(?:cannot|can't|could not|(?:failed|unable) to) (?:open|read|write|create|access)\b"
+        r"(?:.{0,40}[ \"']/\w| database file)",
+        "it cannot use {culprit|a file}",
+        "Look at that path with `ls -ld`.",
+        culprits.path,
+        quote=True,
+        fatal_only=True,
     ),
 )

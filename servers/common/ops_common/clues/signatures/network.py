@@ -104,7 +104,8 @@ UPSTREAM = (
         errnos(
             "ETIMEDOUT",
             r"i/o timeout|(?:upstream|read|connect|request|operation) timed out|deadline exceeded",
-            r"(?:Socket|Connect|Read)Timeout|TimeoutError|error timed out|:\d+\S* timed out",
+            r"(?:Socket|Connect|Read)Timeout|TimeoutError|error timed out",
+            r"(?:://|[a-z\d]:\d{2,5}\b(?![:.,]\d)).{0,80}(?:timed out|\btimeout\b(?![=:]))",
         ),
         "its calls to {culprit|a server it depends on} time out",
         "Check that server and the network on the way to it.",

@@ -57,7 +57,8 @@ PROGRAM = (
     ),
     Signature(
         "bad_arguments",
-        r"(?:unrecognized|unknown|invalid|illegal|bad|no such) (?:VM )?(?:option|argument|flag)s?\b"
+        r"(?:unrecognized|unknown|invalid|illegal|bad|no such) (?:VM |long |short )?"
+        r"(?:option|argument|flag)s?\b"
         r"(?=.{0,6}(?:-|[\"'`]))|flag provided but not defined|arguments are required",
         "its command line is wrong",
         "Correct the command in the service's definition.",
@@ -65,9 +66,19 @@ PROGRAM = (
         fatal_only=True,
     ),
     Signature(
+        "wrong_account",
+        r"(?:must not|cannot|can't|refus\w+ to|do not|must) (?:be )?(?:run|start)\w* as \w+"
+        r"|root\W{0,2} execution|running as root.{0,40}not|must be root|requires root",
+        "it will not run under this account",
+        "Correct User= in its unit.",
+        quote=True,
+        fatal_only=True,
+    ),
+    Signature(
         "bad_settings",
         r"(?:JSON|TOML)Decode|yaml[.:]|YAMLException|configparser\.|(?:Parse|Parsing|Scanner)E[rx]"
         r"|(?:in|valid) JSON|JSON input|unknown (?:directive|setting|key|field)|bad directive"
+        r"|unrecognized (?:config|setting|parameter|key)"
         r"|(?:invalid|bad|malformed|illegal)\b.{0,30}(?:config|setting|value|parameter|syntax for)"
         r"|\bconfig\w*\b.{0,80}(?:invalid|error|fail)|(?:fail|error|not|n't).{0,30}\b(?:pars|config)"
         r"|\.(?:conf|cfg|ini|toml|ya?ml)\b\"?(?::\d+|,? line \d+)"
@@ -75,6 +86,16 @@ PROGRAM = (
         "its configuration {culprit|file} is invalid",
         "Correct the configuration, or roll back its last change.",
         culprits.settings_file,
+        quote=True,
+        fatal_only=True,
+    ),
+    Signature(
+        "bad_value",
+        r"invalid literal for|could not convert string|NumberFormatException|strconv\."
+        r"|ParseIntError"
+        r"|validation errors? for|is not a valid|must be (?:an? |between|greater|one of|positive)",
+        "a value in its settings or input is invalid",
+        "Find that value in its environment or settings, and correct it.",
         quote=True,
         fatal_only=True,
     ),

@@ -5,6 +5,13 @@ from ops_common.clues.lines import is_managers
 from ops_common.results import Finding, Severity
 from ops_service_mgmt.health.facts import ServiceHealth
 
+_LIMITS = {
+    "out_of_descriptors": ("LimitNOFILE",),
+    "out_of_memory": ("MemoryMax", "LimitAS", "LimitDATA"),
+    "task_limit": ("TasksMax", "LimitNPROC"),
+    "file_size_limit": ("LimitFSIZE",),
+}
+
 
 def finding(
     facts: ServiceHealth,
@@ -41,6 +48,21 @@ def state_of(facts: ServiceHealth) -> str:
 
 def output_of(facts: ServiceHealth, lines: list[str]) -> Output:
     return Output(facts.name, lines, facts.settings_files, facts.named_ports)
+
+
+def own_words(facts: ServiceHealth, lines: list[str]) -> Finding | None:
+    """The cause that its log names, with the unit's limit if that is what it ran into."""
+    if (found := output_of(facts, lines).finding(facts.condition)) is None:
+        return None
+    names = _LIMITS.get(found.cause or "", ())
+    limits = ", ".join(
+        f"{name}={facts.directives[name]}" for name in names if name in facts.directives
+    )
+    summary = (
+        f"{found.summary.removesuffix('.')}; its unit sets {limits}." if limits else found.summary
+    )
+    probe = [f"{facts.probe.url}: {facts.probe.detail}"] if facts.probe else []
+    return found.amended(*probe, state_of(facts), summary=summary)
 
 
 def systemd_says(facts: ServiceHealth, *words: str) -> str | None:

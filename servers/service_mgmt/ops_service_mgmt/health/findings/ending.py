@@ -7,7 +7,7 @@ from ops_common.clues import VERBS, quoting
 from ops_common.results import Finding
 from ops_common.words import count, duration, size
 from ops_service_mgmt.health.facts import EARLY_SECONDS, ServiceHealth, outlived_last_run
-from ops_service_mgmt.health.findings.base import finding, output_of, state_of, systemd_says
+from ops_service_mgmt.health.findings.base import finding, output_of, own_words, systemd_says
 from ops_service_mgmt.health.findings.setup import setup_failed
 from ops_service_mgmt.health.findings.starting import awaited
 from ops_service_mgmt.managers.exits import signal_name
@@ -81,6 +81,11 @@ def _because(
     )
 
 
+def _ran_a_while(facts: ServiceHealth) -> bool:
+    """A program that fails as it starts will do so again."""
+    return facts.last_run_seconds is None or facts.last_run_seconds > EARLY_SECONDS
+
+
 def _signal(facts: ServiceHealth) -> str | None:
     if (ending := facts.last_exit) is None:
         return None
@@ -131,8 +136,8 @@ def _killed(facts: ServiceHealth) -> Finding | None:
 
 
 def _own_words(facts: ServiceHealth) -> Finding | None:
-    found = output_of(facts, _lines(facts)).finding(facts.condition)
-    return found and found.model_copy(update={"evidence": [*found.evidence, state_of(facts)]})
+    found = own_words(facts, _lines(facts))
+    return found and found.amended(restart_helps=found.restart_helps and _ran_a_while(facts))
 
 
 def _timed_out(facts: ServiceHealth) -> Finding | None:
@@ -168,8 +173,7 @@ def _crashed(facts: ServiceHealth) -> Finding | None:
         "crashed",
         f"{program} crashed and {how}",
         "Look at the core dump (coredumpctl), or roll back its last update.",
-        # One that crashes as it starts will do so again.
-        restart_helps=(facts.last_run_seconds or 0) > EARLY_SECONDS,
+        restart_helps=_ran_a_while(facts),
     )
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
-from ops_common.clues import STALE_AFTER
+from ops_common.clues import STALE_AFTER, quoting
 from ops_common.results import Finding
 from ops_common.words import duration
 from ops_service_mgmt.health.facts import ServiceHealth
-from ops_service_mgmt.health.findings.base import finding, output_of, state_of
+from ops_service_mgmt.health.findings.base import finding, output_of, own_words
 
 CERTIFICATE_WARNING = timedelta(days=14)
 
@@ -18,11 +18,8 @@ def complains(facts: ServiceHealth) -> Iterator[Finding]:
     # supervisord's log files also hold earlier runs.
     before_start = facts.started_at is not None and facts.last_log_at < facts.started_at
     stale = facts.condition == "up" and datetime.now(UTC) - facts.last_log_at > STALE_AFTER
-    if not (stale or (before_start and facts.state == "running")) and (
-        found := output_of(facts, facts.last_log_lines).finding(facts.condition)
-    ):
-        probe = [f"{facts.probe.url}: {facts.probe.detail}"] if facts.probe else []
-        yield found.model_copy(update={"evidence": [*found.evidence, *probe, state_of(facts)]})
+    if not (stale or (before_start and facts.state == "running")):
+        yield from filter(None, [own_words(facts, facts.last_log_lines)])
 
 
 def certificate_expired(facts: ServiceHealth) -> Iterator[Finding]:
@@ -50,10 +47,12 @@ def probe_fails(facts: ServiceHealth) -> Iterator[Finding]:
     }.get(probe.failure, ("probe_error", "is running but unhealthy, for an unknown cause"))
     hung = cause != "probe_error"
     silent = facts.last_log_at and (datetime.now(UTC) - facts.last_log_at).total_seconds()
+    summary = f"{facts.name} {state}: its health probe {probe.url} fails ({probe.detail})"
+    last_words = None if hung else output_of(facts, facts.last_log_lines).last_error()
     yield finding(
         facts,
         cause,
-        f"{facts.name} {state}: its health probe {probe.url} fails ({probe.detail}).",
+        quoting(f"{summary}; it logged", last_words) if last_words else f"{summary}.",
         "Restart it, and check that the probe passes." if hung else "Read its last log lines.",
         *facts.last_log_lines[-3:],
         *([f"Its last log line is {duration(silent)} old"] if silent else []),

@@ -109,6 +109,8 @@ def _why_not_runnable(program: str, error: str | None) -> str:
             runnable = os.fstat(file.fileno()).st_mode & 0o111
     except OSError as failure:
         return _lapse(error or failure.strerror, "cannot be run")
+    if os.statvfs(program).f_flag & os.ST_NOEXEC:
+        return "is on a filesystem that is mounted noexec, so permission is denied"
     if not runnable:
         return "is not executable: permission is denied"
     if error == "No such file or directory" and first_line.startswith("#!"):

@@ -61,10 +61,12 @@ def _dependencies(facts: ServiceHealth) -> Iterator[Finding]:
         matters = other.name in facts.requires or other.state == "starting"
         if facts.state != "stopped":
             matters = facts.condition not in ("up", "idle")
+        missing = other.manager_state.endswith("not-found")
+        state = "not installed (not found)" if missing else other.manager_state
         yield finding(
             facts,
             "dependency_down" if matters else "other_unit_down",
-            f"{facts.name} depends on {other.name}, which is {other.manager_state}.",
+            f"{facts.name} depends on {other.name}, which is {state}.",
             f"Check the health of {other.name} first.",
             severity="critical" if matters else "info",
             culprit=other.name,
@@ -75,7 +77,7 @@ def queued(facts: ServiceHealth) -> Iterator[Finding]:
     if facts.state == "stopped" and facts.job and not facts.failed_dependencies:
         yield finding(
             facts,
-            "in_between",
+            "queued",
             f"{facts.name} has not started: its start job waits for a unit ordered before it.",
             "See which one with: systemctl list-jobs",
         )
@@ -103,6 +105,8 @@ def awaited(facts: ServiceHealth) -> str | None:
         return "it does not exit on the stop signal"
     if "start-pre" in f"{facts.manager_state} {systemd_says(facts, 'timed out')}":
         return "its ExecStartPre command does not finish"
+    if facts.type == "forking" and (pid_file := facts.directives.get("PIDFile")):
+        return f"it is Type=forking, and has not forked and written its PIDFile={pid_file}"
     return {
         "notify": "it is Type=notify, and has not told systemd that it is ready",
         "forking": "it is Type=forking, and has not gone into the background",

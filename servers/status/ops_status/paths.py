@@ -1,0 +1,69 @@
+"""One path: its filesystem, its owner and mode, and who has it locked."""
+
+import grp
+import os
+import re
+import stat
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from ops_common.errors import UserError
+from ops_common.results import Model
+from ops_status.descriptors import holder
+from ops_status.identity import Owner
+from ops_status.mounts import Mount, mount_holding
+from ops_status.procfs import read, text, user_name
+from ops_status.survey import RiskyCall, Survey
+
+
+class PathFacts(Model):
+    """The path that was asked about or, if that does not exist, the nearest folder above it."""
+
+    path: str
+    exists: bool
+    owner: str
+    group: str
+    mode: str
+    changed_at: datetime
+    locked_by: Owner | None
+
+
+def locate(survey: Survey, path: str) -> tuple[Mount, PathFacts | None]:
+    if not path.startswith("/") or "\0" in path:
+        raise UserError(f"{path!r} is not an absolute path. Give one such as /var/log.")
+    raw = os.path.normpath(path).encode()
+    found = survey.attempt(path, RiskyCall(raw, lambda: _nearest_existing(raw)).result)
+    real, facts = found or (raw, None)
+    if (mount := mount_holding(real)) is None:
+        raise UserError(f"No filesystem holds {path}. Leave out `path` to list them all.")
+    return mount, facts
+
+
+def _nearest_existing(path: bytes) -> tuple[bytes, PathFacts]:
+    existing = path = os.path.realpath(path)
+    while True:
+        try:
+            status = os.stat(existing)
+            break
+        except (FileNotFoundError, NotADirectoryError):
+            existing = os.path.dirname(existing)
+    group = str(status.st_gid)
+    with suppress(KeyError):
+        group = grp.getgrgid(status.st_gid).gr_name
+    return existing, PathFacts(
+        path=text(existing),
+        exists=existing == path,
+        owner=user_name(status.st_uid),
+        group=group,
+        mode=stat.filemode(status.st_mode),
+        changed_at=datetime.fromtimestamp(status.st_ctime, UTC),
+        locked_by=holder(_locker(status)),
+    )
+
+
+def _locker(status: os.stat_result) -> int | None:
+    file = b"%02x:%02x:%d" % (os.major(status.st_dev), os.minor(status.st_dev), status.st_ino)
+    with suppress(OSError):
+        if lock := re.search(rb" (\d+) %s " % file, read("/proc/locks")):
+            return int(lock[1])
+    return None
