@@ -52,6 +52,8 @@ class StepPlanned(Frozen):
     planner: PlannerName
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
+    describes: tuple[str, ...] = ()
+    """The calls whose results the text only spells out, so that a page may draw them instead."""
     usage: Usage = Usage()
     private: dict[str, Any] = Field(default_factory=dict)
     """What the model's provider wants back in later requests."""

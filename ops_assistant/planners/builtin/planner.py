@@ -30,7 +30,12 @@ class BuiltInPlanner:
         return StepPlanned(planner="built-in", calls=tuple(planned))
 
     def conclude(self, turn: Turn) -> StepPlanned:
-        return StepPlanned(planner="built-in", text=write_answer(turn.question, _evidence(turn)))
+        evidence = _evidence(turn)
+        return StepPlanned(
+            planner="built-in",
+            text=write_answer(turn.question, evidence),
+            describes=tuple(call.id for call, _ in evidence),
+        )
 
 
 def _evidence(turn: Turn) -> list[tuple[ToolCall, ToolFinished]]:
