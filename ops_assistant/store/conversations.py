@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, exists, insert, select, update
 
-from ops_assistant.agent.events import Event
+from ops_assistant.agent.events import Event, TurnEnded, TurnStarted
 from ops_assistant.store.tables import conversations, events
+from ops_common.text import one_line
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
@@ -68,17 +69,35 @@ def append(db: Connection, heading: Heading, entries: Sequence[Entry]) -> None:
             "turn_id": entry.turn_id,
             "type": entry.event.type,
             "body": entry.event.model_dump_json(),
+            "words": _words_of(entry.event),
         }
         for entry in entries
     ]
     db.execute(insert(events), rows)
 
 
-def headings(db: Connection, owner: str, limit: int = 200) -> list[Heading]:
+def headings(db: Connection, owner: str, search: str = "", limit: int = 200) -> list[Heading]:
+    """The newest first. Each word of `search` must stand in some question or answer."""
     query = select(conversations).where(conversations.c.owner == owner)
+    said = (events.c.conversation_id == conversations.c.id) & events.c.words.is_not(None)
+    for word in _folded(search).split():
+        query = query.where(exists().where(said, events.c.words.contains(word, autoescape=True)))
     rows = db.execute(query.order_by(conversations.c.updated_at.desc()).limit(limit))
     return [Heading(*row) for row in rows]
 
 
 def remove(db: Connection, conversation_id: str) -> None:
     db.execute(delete(conversations).where(conversations.c.id == conversation_id))
+
+
+def _words_of(event: Event) -> str | None:
+    match event:
+        case TurnStarted(text=text) | TurnEnded(answer=text):
+            return _folded(text)
+        case _:
+            return None
+
+
+def _folded(text: str) -> str:
+    # SQLite ignores the case of ASCII letters only. Backslashes are mostly Markdown's escapes.
+    return one_line(text).casefold().replace("\\", "")

@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -101,6 +101,13 @@ def _open_postgres(url: URL) -> tuple[Engine, Peers]:
         url, hide_parameters=True, pool_pre_ping=True, connect_args={"connect_timeout": 5}
     )
     return engine, PostgresPeers(url.set(drivername="postgresql").render_as_string(False))
+
+
+@contextmanager
+def one_transaction(settings: Settings) -> Iterator[Connection]:
+    """For a command that opens the database, uses it once and ends."""
+    with closing(Database(settings)) as database, database.transaction() as db:
+        yield db
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _record: object) -> None:

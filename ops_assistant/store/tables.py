@@ -3,9 +3,22 @@
 Times are seconds since the epoch. Of a secret, only its digest is stored.
 """
 
-from sqlalchemy import BigInteger, Column, Double, ForeignKey, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    text,
+)
 
 metadata = MetaData()
+_SAID = text("words IS NOT NULL")
 
 
 def _owner() -> Column[str]:
@@ -43,6 +56,8 @@ sessions = Table(
     Column("digest", Text, primary_key=True),
     _owner(),
     Column("expires_at", Double, nullable=False),
+    # What an OpenID provider vouched for at sign-in.
+    Column("groups", JSON, nullable=False),
 )
 
 conversations = Table(
@@ -62,6 +77,9 @@ events = Table(
     Column("turn_id", Text, nullable=False),
     Column("type", Text, nullable=False),
     Column("body", Text, nullable=False),
+    # A question or an answer, case-folded for searching. Most events have neither.
+    Column("words", Text),
+    Index("ix_events_said", "conversation_id", sqlite_where=_SAID, postgresql_where=_SAID),
 )
 
 jobs = Table(

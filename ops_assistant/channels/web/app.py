@@ -10,7 +10,8 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from ops_assistant.channels.web import chat, sign_in
+from ops_assistant.accounts.passwords import PasswordCheck, ThrottledError
+from ops_assistant.channels.web import chat, history, operations, sign_in, tools
 from ops_assistant.channels.web.guards import Guards
 from ops_assistant.conversations.conversation import ConflictError
 from ops_assistant.conversations.service import BusyError, NotFoundError
@@ -26,6 +27,7 @@ STATUS_CODES: dict[type[Exception], int] = {
     NotFoundError: 404,
     ConflictError: 409,
     BusyError: 429,
+    ThrottledError: 429,
     DatabaseError: 503,
 }
 
@@ -35,11 +37,20 @@ def create_app(hub: Hub, origins: Collection[str], channels: Iterable[APIRouter]
         title="ops-assistant", version=version("ops-assistant"), docs_url=None, redoc_url=None
     )
     app.state.hub = hub
+    app.state.passwords = PasswordCheck(hub.database)
+    app.state.openid = sign_in.openid_client(hub)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     app.add_middleware(Guards, origins=origins)
     app.add_exception_handler(UserError, _explain)
     app.add_exception_handler(RequestValidationError, _explain_invalid)
-    for router in (sign_in.router, chat.router, *channels):
+    for router in (
+        sign_in.router,
+        chat.router,
+        history.router,
+        tools.router,
+        operations.router,
+        *channels,
+    ):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=STATIC))
 

@@ -20,16 +20,31 @@ async def _hub(request: Request) -> Hub:
 TheHub = Annotated[Hub, Depends(_hub)]
 
 
-async def identify(request: Request, hub: TheHub) -> Caller:
+async def find_caller(request: Request) -> Caller | None:
+    """Asks the database each time, because another process may have revoked the secret."""
+    database = (await _hub(request)).database
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
-        if user := await hub.database.run(personal_tokens.owner_of, token):
-            return Caller(user, via="api")
-    elif (session := request.cookies.get(SESSION_COOKIE)) and (
-        user := await hub.database.run(tokens.session_user, session)
-    ):
-        return Caller(user, via="web")
+        user = await database.run(personal_tokens.owner_of, token)
+        return Caller(user, via="api") if user else None
+    session = request.cookies.get(SESSION_COOKIE)
+    return await database.run(tokens.session_caller, session) if session else None
+
+
+async def identify(request: Request) -> Caller:
+    if caller := await find_caller(request):
+        return caller
     raise HTTPException(401, "Sign in, or send a valid token.", {"WWW-Authenticate": "Bearer"})
 
 
 SignedIn = Annotated[Caller, Depends(identify)]
+
+
+async def _in_browser(caller: SignedIn) -> Caller:
+    # A model in an IDE can hold a token, so a token does not show that a person is there.
+    if caller.via != "web":
+        raise HTTPException(403, "A token cannot do this. Sign in with a browser.")
+    return caller
+
+
+InBrowser = Annotated[Caller, Depends(_in_browser)]

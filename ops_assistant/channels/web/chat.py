@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Header
+from fastapi import APIRouter, Header, Request
 from pydantic import BaseModel, ConfigDict, Field, StrictBool
 from sse_starlette import EventSourceResponse
 
@@ -10,8 +10,6 @@ from ops_assistant.agent.events import ConfirmationAnswered
 from ops_assistant.channels.web.callers import SignedIn, TheHub
 from ops_assistant.channels.web.streaming import event_stream
 from ops_assistant.conversations.service import MAX_MESSAGE_CHARACTERS
-from ops_assistant.store import conversations as stored
-from ops_assistant.store.conversations import Heading
 
 router = APIRouter(prefix="/api")
 
@@ -31,41 +29,39 @@ class Answer(BaseModel):
 
 
 @router.post("/chat")
-async def chat(hub: TheHub, caller: SignedIn, body: Message) -> EventSourceResponse:
-    return event_stream(await hub.conversations.ask(caller, body.message, body.conversation_id))
-
-
-@router.get("/conversations")
-async def list_conversations(hub: TheHub, caller: SignedIn) -> list[Heading]:
-    return await hub.database.run(stored.headings, caller.user)
+async def chat(
+    request: Request, hub: TheHub, caller: SignedIn, body: Message
+) -> EventSourceResponse:
+    entries = await hub.conversations.ask(caller, body.message, body.conversation_id)
+    return event_stream(request, entries)
 
 
 @router.get("/conversations/{conversation_id}/events")
 async def follow(
+    request: Request,
     hub: TheHub,
     caller: SignedIn,
     conversation_id: str,
     after: int = 0,
     last_event_id: Annotated[int, Header()] = 0,
 ) -> EventSourceResponse:
-    return event_stream(
-        await hub.conversations.follow(caller, conversation_id, max(after, last_event_id))
-    )
+    entries = await hub.conversations.follow(caller, conversation_id, max(after, last_event_id))
+    return event_stream(request, entries)
 
 
 @router.post("/conversations/{conversation_id}/confirmations/{confirmation_id}")
 async def answer(
-    hub: TheHub, caller: SignedIn, conversation_id: str, confirmation_id: str, body: Answer
+    request: Request,
+    hub: TheHub,
+    caller: SignedIn,
+    conversation_id: str,
+    confirmation_id: str,
+    body: Answer,
 ) -> EventSourceResponse:
     answered = ConfirmationAnswered(confirmation_id=confirmation_id, **body.model_dump())
-    return event_stream(await hub.conversations.answer(caller, conversation_id, answered))
+    return event_stream(request, await hub.conversations.answer(caller, conversation_id, answered))
 
 
 @router.post("/conversations/{conversation_id}/stop", status_code=204)
 async def stop(hub: TheHub, caller: SignedIn, conversation_id: str) -> None:
     await hub.conversations.stop(caller, conversation_id)
-
-
-@router.delete("/conversations/{conversation_id}", status_code=204)
-async def delete(hub: TheHub, caller: SignedIn, conversation_id: str) -> None:
-    await hub.conversations.delete(caller, conversation_id)

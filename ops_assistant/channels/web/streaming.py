@@ -1,12 +1,21 @@
-"""Entries as server-sent events."""
+"""Entries as server-sent events, for as long as the reader stays signed in."""
 
+import asyncio
+import time
 from collections.abc import AsyncIterator
 from typing import Any
 
+from fastapi import Request
 from pydantic_core import to_json
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
+from ops_assistant.channels.web.callers import find_caller
 from ops_assistant.store.conversations import Entry
+from ops_assistant.store.errors import DatabaseError
+
+# No event goes out on a check older than this, and a silent stream is checked this often.
+TRUSTED_SECONDS = 0.1
+IDLE_CHECK_SECONDS = 1
 
 
 def on_the_wire(entry: Entry) -> dict[str, Any]:
@@ -19,9 +28,35 @@ def on_the_wire(entry: Entry) -> dict[str, Any]:
     }
 
 
-def event_stream(entries: AsyncIterator[Entry]) -> EventSourceResponse:
+def event_stream(request: Request, entries: AsyncIterator[Entry]) -> EventSourceResponse:
     events = (
         ServerSentEvent(to_json(on_the_wire(entry)).decode(), id=str(entry.id), sep="\n")
-        async for entry in entries
+        async for entry in _until_revoked(request, entries)
     )
     return EventSourceResponse(events, sep="\n")
+
+
+async def _until_revoked(request: Request, entries: AsyncIterator[Entry]) -> AsyncIterator[Entry]:
+    checked_at = time.monotonic()
+    upcoming = asyncio.ensure_future(anext(entries, None))
+    try:
+        while True:
+            await asyncio.wait([upcoming], timeout=IDLE_CHECK_SECONDS)
+            if time.monotonic() - checked_at > TRUSTED_SECONDS:
+                checked_at = time.monotonic()
+                if not await _is_signed_in(request):
+                    return
+            if upcoming.done():
+                if (entry := upcoming.result()) is None:
+                    return
+                yield entry
+                upcoming = asyncio.ensure_future(anext(entries, None))
+    finally:
+        upcoming.cancel()
+
+
+async def _is_signed_in(request: Request) -> bool:
+    try:
+        return await find_caller(request) is not None
+    except DatabaseError:
+        return False  # The reader reconnects, and is told why.

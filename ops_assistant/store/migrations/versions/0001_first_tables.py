@@ -11,7 +11,11 @@ def upgrade() -> None:
     )
     _create_secrets("personal_tokens", sa.Column("created_at", sa.Double, nullable=False))
     _create_secrets("sign_in_links", sa.Column("expires_at", sa.Double, nullable=False))
-    _create_secrets("sessions", sa.Column("expires_at", sa.Double, nullable=False))
+    _create_secrets(
+        "sessions",
+        sa.Column("expires_at", sa.Double, nullable=False),
+        sa.Column("groups", sa.JSON, nullable=False),
+    )
     op.create_table(
         "conversations",
         sa.Column("id", sa.Text, primary_key=True),
@@ -27,6 +31,11 @@ def upgrade() -> None:
         sa.Column("turn_id", sa.Text, nullable=False),
         sa.Column("type", sa.Text, nullable=False),
         sa.Column("body", sa.Text, nullable=False),
+        sa.Column("words", sa.Text),
+    )
+    said = sa.text("words IS NOT NULL")
+    op.create_index(
+        "ix_events_said", "events", ["conversation_id"], sqlite_where=said, postgresql_where=said
     )
 
 

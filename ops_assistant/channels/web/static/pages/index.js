@@ -1,0 +1,18 @@
+// The pages, by the first part of the address after `#/`. Those with a label are in the sidebar.
+
+import { Approvals } from "./approvals.js";
+import { Audit } from "./audit.js";
+import { Conversation } from "./conversation.js";
+import { Home } from "./home.js";
+
+export const PAGES = {
+  "": { View: Home, label: "New question", icon: "square-pen" },
+  approvals: {
+    View: Approvals,
+    label: "Approvals",
+    icon: "shield-check",
+    badge: ({ approvals }) => approvals.data?.filter((row) => row.may_decide).length,
+  },
+  audit: { View: Audit, label: "Audit record", icon: "scroll-text" },
+  c: { View: Conversation },
+};

@@ -1,0 +1,36 @@
+import { look } from "../lib/api.js";
+import { clock, count } from "../lib/format.js";
+import { useLoad } from "../lib/hooks.js";
+import { html, useLayoutEffect, useRef } from "../lib/ui.js";
+import { Disclosure, Few, Loaded } from "../parts/widgets.js";
+
+export const LEVEL_TONES = { critical: "critical", error: "critical", warning: "warning" };
+
+export const totalOf = (data, noun) => `${data.total_is_exact ? "" : "At least "}${count(data.total, noun)}`;
+
+export function LogMatches({ data }) {
+  const line = (record) => html`<time class="muted">${clock(record.time)}</time>
+    <span class=${LEVEL_TONES[record.level] ?? "muted"}>${record.source}</span>
+    <span class="clipped">${record.text.split("\n")[0]}</span>`;
+  return html`<p class="caption">${totalOf(data, "line")}</p>
+    <${Few} items=${data.matches} limit=${10}>${(records) => html`
+      <div class="rows">
+        ${records.map((record) => html`<${Disclosure} class="log-line" summary=${line(record)}><${Surroundings} of=${record} text=${record.text} /><//>`)}
+      </div>`}<//>`;
+}
+
+/** The lines around a record, read now. If they are gone, the record's own `text` remains. */
+export function Surroundings({ of: { ref }, text }) {
+  const context = useLoad(() => look("get_log_context", { ref }), [ref]);
+  return html`<${Loaded} from=${context}>${(data) => html`<${LogContext} data=${data} />`}<//>
+    ${context.error && html`<pre class="log">${text}</pre>`}`;
+}
+
+export function LogContext({ data: { before, record, after } }) {
+  const box = useRef();
+  useLayoutEffect(() => {
+    box.current.scrollTop = box.current.querySelector("mark").offsetTop - box.current.clientHeight / 3;
+  }, []);
+  const line = ({ text, level }) => html`<span class=${LEVEL_TONES[level]}>${text}</span>`;
+  return html`<pre class="log" ref=${box} tabindex="0">${before.map(line)}<mark>${record.text}</mark>${after.map(line)}</pre>`;
+}

@@ -1,0 +1,51 @@
+"""Tool calls outside any conversation, for the page's first screen and for log context."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body
+from pydantic_core import from_json
+
+from ops_assistant.agent.tools import Invocation, Question, Reply
+from ops_assistant.channels.web.callers import SignedIn, TheHub
+from ops_assistant.diagnosis.procedure import DIAGNOSE
+from ops_assistant.planners.builtin.commands import COMMANDS
+from ops_common.access import AccessDeniedError, Request
+from ops_common.errors import UserError
+
+router = APIRouter(prefix="/api")
+
+
+@router.get("/commands")
+async def commands(_caller: SignedIn) -> list[dict[str, str]]:
+    return [
+        {"name": name, "usage": command.usage, "description": command.description}
+        for name, command in COMMANDS.items()
+    ]
+
+
+@router.post("/tools/{name}")
+async def look(
+    hub: TheHub, caller: SignedIn, name: str, arguments: Annotated[dict[str, Any], Body()]
+) -> dict[str, Any]:
+    """Run a read-only tool as the caller."""
+    outages: list[str] = []
+    allowed = {t.name for t in await hub.fleet.tools(caller, outages.append) if t.read_only}
+
+    async def call(tool: str, /, **arguments: Any) -> dict[str, Any]:
+        if tool not in allowed:
+            raise UserError(" ".join([f"You have no read-only tool {tool!r}.", *outages]))
+        return data_of(await hub.fleet.invoke(Invocation(caller, tool, arguments)))
+
+    if not allowed and not outages:
+        raise AccessDeniedError(hub.access.refusal(Request(caller, "read", hub.settings.host_name)))
+    if name == DIAGNOSE.tool.name:
+        return (await DIAGNOSE.run(call, arguments)).model_dump(mode="json")
+    return await call(name, **arguments)
+
+
+def data_of(outcome: Reply | Question) -> dict[str, Any]:
+    if isinstance(outcome, Question):
+        raise UserError("This tool asks a question first. Use it in a conversation.")
+    if not outcome.ok:
+        raise UserError(outcome.output)
+    return dict(from_json(outcome.output)) if outcome.structured else {"text": outcome.output}
