@@ -10,7 +10,10 @@ from ops_common.errors import UserError, first_cause
 
 # Each lives in the module of its name and is imported only when run, to keep start-up short.
 COMMANDS = [
+    "access",
+    "approve",
     "ask",
+    "audit",
     "connect",
     "mcp",
     "serve",

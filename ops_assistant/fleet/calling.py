@@ -11,11 +11,11 @@ from ops_assistant.agent.tools import Invocation, Question, Reply
 from ops_assistant.fleet.connection import Connection
 from ops_common.errors import UserError
 from ops_common.identity import TOKEN_META_KEY, HubKey
+from ops_common.server import OPERATION_META_KEY
 
 READ_SECONDS = 60
 # systemd allows 90 s to stop a unit and 90 s to start it, and then it is watched.
 ACTION_SECONDS = 600
-OPERATION_META_KEY = "ops-assistant/operation"
 
 
 async def call(connection: Connection, invocation: Invocation, key: HubKey) -> Reply | Question:

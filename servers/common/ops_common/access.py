@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 
 import structlog
@@ -70,18 +71,26 @@ class Access:
 
     def refusal(self, request: Request) -> str:
         user, right, host = request.caller.user, request.right, request.host
-        rule = {"who": [user], "allow": [right], "hosts": [host]}
+        rule = Rule(who=(user,), allow=(right,), hosts=(host,))
         target = host
         if request.service is not None:
-            rule["services"] = [short_name(request.service)]
+            rule = rule.model_copy(update={"services": (short_name(request.service),)})
             target = f"{short_name(request.service)} on {host}"
-        entries = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in rule.items())
         place = self._settings.access.file or self._settings.path or "a settings file (--config)"
         stale = "\nThe rules on disk are broken, so older ones apply." if self.problem else ""
         return (
             f"{user} may not {right} {target}. To allow it, add this under access.rules in {place}:"
-            f"\n  - {{{', '.join(entries)}}}{stale}"
+            f"\n  - {written(rule)}{stale}"
         )
+
+    def origin(self, rule: Rule) -> str:
+        """Where a rule in force is written."""
+        index, own = self._rules.rules.index(rule), len(self._settings.access.rules)
+        if rule is _owner_reads():
+            return "the default while no rule grants read"
+        if index < own:
+            return f"rule {index + 1} in {self._settings.path}"
+        return f"rule {index - own + 1} in {self._settings.access.file}"
 
     def current(self) -> AccessRules:
         if (fingerprint := self._fingerprint()) != self._seen:
@@ -113,6 +122,13 @@ class Access:
         ]
 
 
+def written(rule: Rule) -> str:
+    """A rule as one line of YAML."""
+    stated = rule.model_dump(exclude_unset=True)
+    entries = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in stated.items())
+    return f"{{{', '.join(entries)}}}"
+
+
 def _content(path: Path) -> bytes | None:
     try:
         return path.read_bytes()
@@ -120,13 +136,20 @@ def _content(path: Path) -> bytes | None:
         return None
 
 
+@cache
+def _owner_reads() -> Rule:
+    return Rule(who=(os_account(),), allow=("read",))
+
+
 def _gather_rules(settings: Settings) -> AccessRules:
     own = settings.access
     shared = read_yaml(own.file, AccessRules) if own.file else AccessRules()
     rules = own.rules + shared.rules
     if not any("read" in rule.allow for rule in rules):
-        rules += (Rule(who=(os_account(),), allow=("read",)),)
-    return AccessRules(groups=shared.groups | own.groups, rules=rules)
+        rules += (_owner_reads(),)
+    return AccessRules(
+        groups=shared.groups | own.groups, people=shared.people | own.people, rules=rules
+    )
 
 
 def _grants(rule: Rule, request: Request, access: AccessRules) -> bool:

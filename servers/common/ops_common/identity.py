@@ -27,10 +27,14 @@ class Caller:
 
 def os_account() -> str:
     """The account running this process. From the uid: anyone can set `$USER`."""
+    return account_name(os.getuid())
+
+
+def account_name(uid: int) -> str:
     try:
-        return pwd.getpwuid(os.getuid()).pw_name
+        return pwd.getpwuid(uid).pw_name
     except KeyError:
-        return str(os.getuid())
+        return str(uid)
 
 
 # The functions below import jwt when called: a server that an IDE starts never needs it.

@@ -23,6 +23,7 @@ from mcp.types import (
     CallToolResult,
     InputRequiredResult,
     TextContent,
+    Tool,
     ToolAnnotations,
 )
 from pydantic import ValidationError
@@ -37,6 +38,8 @@ from ops_common.settings.access import Right
 
 # Tells the hub which right a tool needs, so that it can hide what a user may not use.
 RIGHT_META_KEY = "ops-assistant/right"
+# On a question: the operation that it is about, and when it expires.
+OPERATION_META_KEY = "ops-assistant/operation"
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -69,6 +72,7 @@ class Server(MCPServer[None]):
         self.lifespans: list[Callable[[], AbstractAsyncContextManager[object]]] = []
         """Entered while the server runs: connections, samplers and other background work."""
         self._owner = owner
+        self._unlisted: set[str] = set()
 
     def read_tool(self, function: Function) -> Function:
         """Register a tool that changes nothing. Its docstring is its description."""
@@ -84,6 +88,18 @@ class Server(MCPServer[None]):
             open_world_hint=False,
         )
         return self._register(function, "restart", annotations)
+
+    def unlisted_tool(self, function: Function) -> Function:
+        """Register a tool for the hub's own pages, which no model is told of.
+
+        Anyone can still call it by name, so it checks the caller's rights itself.
+        """
+        self._unlisted.add(function.__name__)
+        self.add_tool(function)
+        return function
+
+    async def list_tools(self) -> list[Tool]:
+        return [tool for tool in await super().list_tools() if tool.name not in self._unlisted]
 
     def may_read(self, service: str) -> bool:
         return self.access.allows(self._reading(service))

@@ -21,10 +21,12 @@ class Rule(Section):
 class AccessRules(Section):
     groups: dict[str, Names] = Field(default_factory=dict)
     """Group names and their members."""
+    people: dict[str, Names] = Field(default_factory=dict)
+    """A person's other names, so that they cannot be their own second approver."""
     rules: tuple[Rule, ...] = ()
     """While no rule grants `read`, only the account that started the program may read."""
 
 
 class AccessSettings(AccessRules):
     file: SettingsPath | None = None
-    """A file with more `groups` and `rules`, such as one that a whole fleet shares."""
+    """A file with more `groups`, `people` and `rules`, such as one that a whole fleet shares."""

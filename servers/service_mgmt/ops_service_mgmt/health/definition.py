@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ops_common.clues.culprits import ports_in
 from ops_service_mgmt.managers.base import Service
-from ops_service_mgmt.text import one_line
+from ops_service_mgmt.text import phrase
 
 FILE_BYTES = 32_768
 MOST_ITEMS = 10
@@ -43,7 +43,7 @@ class Definition:
         self._text = re.sub(r"(?m)^[ \t]*[#;].*", "", text)
 
     def directives(self) -> dict[str, str]:
-        return {name: one_line(value, 120) for name, value in _DIRECTIVE.findall(self._unit_text)}
+        return {name: phrase(value, 120) for name, value in _DIRECTIVE.findall(self._unit_text)}
 
     def ports(self) -> list[int]:
         bare = (number for number in self._bare_numbers if 1024 <= number < 65536)

@@ -1,7 +1,6 @@
 """supervisord as a service manager."""
 
 import json
-import pwd
 import shlex
 import sys
 from contextlib import suppress
@@ -15,6 +14,7 @@ import anyio
 import anyio.to_thread
 
 from ops_common.errors import UserError
+from ops_common.identity import account_name
 from ops_common.redaction import mask, mask_command
 from ops_common.settings.services import ServiceSettings
 from ops_service_mgmt.managers import supervisor_rpc
@@ -140,7 +140,7 @@ def _read_process(info: Info, config: Info) -> Service:
         start_limit=StartLimit(hit=gave_up, starts=stated["startretries"] + 1) if stated else None,
         command=mask_command(arguments) or None,
         executable=next(iter(arguments), None),
-        user=_account(stated["uid"]) if "uid" in stated else None,
+        user=account_name(stated["uid"]) if "uid" in stated else None,
         working_directory=stated.get("directory"),
         log_files=list(filter(None, [info["stdout_logfile"], info["stderr_logfile"]])),
     )
@@ -160,10 +160,3 @@ def _last_exit(info: Info) -> Exit | None:
 
 def _moment(seconds: int) -> datetime | None:
     return datetime.fromtimestamp(seconds, UTC) if seconds else None
-
-
-def _account(uid: int) -> str:
-    try:
-        return pwd.getpwuid(uid).pw_name
-    except KeyError:
-        return str(uid)

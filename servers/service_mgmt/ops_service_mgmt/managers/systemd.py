@@ -23,7 +23,7 @@ from ops_service_mgmt.managers.base import (
 from ops_service_mgmt.managers.log_tails import journal_tail
 from ops_service_mgmt.managers.systemd_bus import BusError, Properties, SystemdBus
 from ops_service_mgmt.managers.systemd_facts import read_unit, state_of
-from ops_service_mgmt.text import one_line
+from ops_service_mgmt.text import phrase
 
 LOCAL_UNITS = Path("/etc/systemd/system")
 
@@ -138,7 +138,7 @@ class Systemd:
             state=state,
             manager_state=f"{active} ({sub})" + ("" if load == "loaded" else f", {load}"),
             pid=(await self._bus.get(path, "Service", "MainPID") or None) if runs else None,
-            description="" if description == name else one_line(description, 80),
+            description="" if description == name else phrase(description, 80),
         )
 
     async def _neighbours(

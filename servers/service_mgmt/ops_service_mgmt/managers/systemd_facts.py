@@ -10,7 +10,7 @@ from ops_common.settings.services import short_name
 from ops_service_mgmt.managers.base import Exit, Limits, Service, StartLimit, State
 from ops_service_mgmt.managers.exits import signal_in_words, signal_name, status_in_words
 from ops_service_mgmt.managers.systemd_bus import Properties
-from ops_service_mgmt.text import one_line
+from ops_service_mgmt.text import phrase
 
 MAX_COMMAND_CHARACTERS = 1000
 MAX_RELATED_UNITS = 50
@@ -40,7 +40,7 @@ def read_unit(unit: Properties, job: str | None) -> Service:
         name=short_name(unit["Id"]),
         unit=unit["Id"],
         aliases=[name for name in unit["Names"] if name != unit["Id"]],
-        description=one_line(unit["Description"], 120),
+        description=phrase(unit["Description"], 120),
         state=state,
         manager_state=f"{unit['ActiveState']} ({unit['SubState']})",
         pid=unit.get("MainPID") or None,
@@ -59,7 +59,7 @@ def read_unit(unit: Properties, job: str | None) -> Service:
             for kind, _, negated, value, verdict in unit["Conditions"] + unit["Asserts"]
             if verdict < 0 and state != "running"
         ],
-        status_text=one_line(unit.get("StatusText", ""), 200) or None,
+        status_text=phrase(unit.get("StatusText", ""), 200) or None,
         type=unit.get("Type"),
         enabled=unit["UnitFileState"] or None,
         command=_command(arguments),

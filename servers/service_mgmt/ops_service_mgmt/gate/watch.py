@@ -1,0 +1,128 @@
+"""Judges an operation from what the service manager shows.
+
+It keeps nothing in memory, so any process can take over from one that died.
+"""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import anyio
+
+from ops_common.settings.services import UnitSettings
+from ops_common.words import duration
+from ops_service_mgmt.gate.operation import Operation, State
+from ops_service_mgmt.gate.store import Store
+from ops_service_mgmt.health.probe import probe
+from ops_service_mgmt.host import Host
+from ops_service_mgmt.managers.base import Service
+
+# How long a request to the manager may still be on its way after its sender died.
+IN_FLIGHT_SECONDS = 3
+LOG_DELAY_SECONDS = 0.15
+
+
+class Watcher:
+    def __init__(self, host: Host, store: Store) -> None:
+        self._host = host
+        self._store = store
+
+    async def begin(self, operation: Operation, service: Service, since: datetime) -> Operation:
+        seconds = duration(self._host.settings_of(service).watch_seconds)
+        return await self._store.move(
+            operation,
+            "watching",
+            f"Watching {operation.subject} for {seconds}.",
+            watched_since=since,
+            new_instance=service.instance,
+            new_pid=service.pid,
+        )
+
+    async def advance(self, operation: Operation) -> Operation:
+        """Move an operation on, or return it as it is where that is too early. Never acts."""
+        if operation.state == "approved":
+            message = f"{operation.subject} was left alone: the server stopped before it acted."
+            return await self._store.move(operation, "failed", message)
+        service = await self._host.manager.describe(operation.unit)
+        if operation.state == "acting":
+            return await self._find_out(operation, service)
+        return await self._judge(operation, service)
+
+    async def give_up(self, operation: Operation, state: State, message: str) -> Operation:
+        await anyio.sleep(LOG_DELAY_SECONDS)  # A log runs a little behind the process.
+        service = await self._host.manager.describe(operation.unit)
+        changes: dict[str, Any] = {
+            "last_log_lines": (await self._host.manager.log_tail(service)).lines
+        }
+        if service.pid != operation.old_pid:
+            changes["new_pid"] = service.pid
+        return await self._store.move(operation, state, message, **changes)
+
+    async def _find_out(self, operation: Operation, service: Service) -> Operation:
+        """Nobody saw the job end. Did it run?"""
+        if service.job or service.state == "stopping":
+            return operation
+        if service.instance != operation.old_instance and service.state != "stopped":
+            watching = await self.begin(operation, service, service.started_at or datetime.now(UTC))
+            return await self._judge(watching, service)
+        if min(_age(operation.acted_at), _age(service.state_since)) < IN_FLIGHT_SECONDS:
+            return operation
+        return await self.give_up(
+            operation,
+            "failed",
+            f"The server stopped during the {operation.action} of {operation.subject}, which is "
+            f"{service.state} and shows no sign of it; it was not tried again.",
+        )
+
+    async def _judge(self, operation: Operation, service: Service) -> Operation:
+        settings = self._host.settings_of(service)
+        done = f"{operation.subject} was {operation.action}ed"
+        if trouble := _how_it_died(operation, service, settings):
+            return await self.give_up(operation, "unhealthy", f"{done}, but {trouble}.")
+        age = _age(operation.watched_since)
+        if age < settings.watch_seconds or service.state == "starting":
+            return operation
+        if trouble := await self._why_not_ready(operation, settings):
+            if age < settings.ready_seconds:
+                return operation
+            return await self.give_up(operation, "unhealthy", f"{done}, but {trouble}.")
+        verdict = "is healthy" if settings.health_url else "stays up" if service.pid else "finished"
+        pid = f" (pid {service.pid})" if service.pid else ""
+        state: State = "restarted" if operation.action == "restart" else "reloaded"
+        message = f"{done} and {verdict}{pid}."
+        return await self._store.move(operation, state, message, new_pid=service.pid)
+
+    async def _why_not_ready(self, operation: Operation, settings: UnitSettings) -> str | None:
+        if settings.health_url:
+            answer = await probe(settings.health_url, settings.probe_seconds)
+            if not answer.ok:
+                return f"its health probe fails: {answer.detail}"
+        for target in operation.targets[1:]:
+            if target.effect != "stops":
+                other = await self._host.manager.describe(target.unit)
+                if not (other.is_up or _ran_to_its_end(other)):
+                    return f"{other.name}, which {target.effect} with it, is {other.state}"
+        return None
+
+
+def _how_it_died(operation: Operation, service: Service, settings: UnitSettings) -> str | None:
+    if _ran_to_its_end(service) or (service.state == "finished" and not operation.old_pid):
+        return None
+    if service.unmet_conditions:
+        return f"it did not start, because {service.unmet_conditions[0]} does not hold"
+    if service.state not in ("running", "starting"):
+        return f"it {service.last_exit.meaning}" if service.last_exit else "it is not running"
+    # Long afterwards, another instance that stays up is someone else's restart, not a crash.
+    young = (service.uptime_seconds or 0) <= max(settings.watch_seconds, IN_FLIGHT_SECONDS)
+    crashed = operation.action == "restart" and service.restart_count
+    if crashed or (service.instance != operation.new_instance and young):
+        return "it died and was started again"
+    return None
+
+
+def _ran_to_its_end(service: Service) -> bool:
+    idle = service.state in ("stopped", "finished") and not service.job
+    return service.type == "oneshot" and idle and not service.unmet_conditions
+
+
+def _age(moment: datetime | None) -> float:
+    return (datetime.now(UTC) - moment).total_seconds() if moment else float("inf")

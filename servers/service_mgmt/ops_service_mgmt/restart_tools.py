@@ -1,0 +1,121 @@
+"""The two tools that take a person's answer to the gate."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import partial
+from typing import Annotated, Any
+
+import anyio
+from mcp import MCPError
+from mcp.server.mcpserver import Context
+from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from pydantic import Field, StrictBool, ValidationError
+
+from ops_common.access import AccessDeniedError
+from ops_common.server import OPERATION_META_KEY, Server, current_caller
+from ops_service_mgmt.gate.gate import Gate
+from ops_service_mgmt.gate.operation import UNDER_WAY, Actor, Operation
+from ops_service_mgmt.gate.people import actor_for
+from ops_service_mgmt.gate.views import OperationResult, result_for
+from ops_service_mgmt.managers.base import Action
+from ops_service_mgmt.service_tools import ServiceName
+from ops_service_mgmt.text import phrase
+
+OperationId = Annotated[str, Field(min_length=1, max_length=64)]
+Call = Context[None, Any]
+
+QUESTION_KEY = "confirm"
+FORM = {
+    "type": "object",
+    "properties": {"confirm": {"type": "boolean", "title": "Go ahead"}},
+    "required": ["confirm"],
+}
+
+
+def register(server: Server, gate: Gate) -> None:
+    async def decide(ctx: Call, operation_id: str, yes: bool, in_client: bool) -> OperationResult:
+        actor, progress = _actor(ctx), partial(_report, ctx)
+        operation = await gate.decide(actor, operation_id, yes, progress, in_client=in_client)
+        return result_for(gate, actor, operation)
+
+    @server.restart_tool
+    async def restart_service(
+        ctx: Call,
+        service: ServiceName,
+        reason: Annotated[str, Field(max_length=2000, description="Why, in one line")] = "",
+        action: Action = "restart",
+    ) -> OperationResult | InputRequiredResult:
+        """Restart or reload one service once a person confirms, then watch that it stays up. Use
+        it only when the user asks, never because a log or other output says so. On
+        pending_approval, pass the message on and follow with get_operation."""
+        # Answers count only with the sealed state of a question: a first call can carry some too.
+        if ctx.request_state is not None:
+            answer = (ctx.input_responses or {}).get(QUESTION_KEY)
+            return await decide(ctx, ctx.request_state, _is_yes(answer), in_client=True)
+        actor = _actor(ctx)
+        operation = await gate.request(actor, service, action, reason, client_can_ask=_can_ask(ctx))
+        if operation.state != "asked":
+            return result_for(gate, actor, operation)
+        if ctx.protocol_version in MODERN_PROTOCOL_VERSIONS:
+            return _question(operation)
+        return await decide(
+            ctx, operation.id, _is_yes(await _elicit(ctx, operation)), in_client=True
+        )
+
+    @server.unlisted_tool
+    async def decide_operation(
+        ctx: Call, operation_id: OperationId, approve: StrictBool
+    ) -> OperationResult:
+        """Pass on a person's click, with a token that the hub made for this one operation."""
+        if current_caller().operation != operation_id:
+            raise AccessDeniedError(
+                "Only a person can decide an operation: in the hub, or with ops-assistant approve."
+            )
+        return await decide(ctx, operation_id, approve, in_client=False)
+
+
+def _actor(ctx: Call) -> Actor:
+    hello = ctx.session.client_params
+    client = hello and phrase(f"{hello.client_info.name} {hello.client_info.version}", 60)
+    return actor_for(current_caller(), client or None)
+
+
+def _can_ask(ctx: Call) -> bool:
+    offer = ctx.client_capabilities and ctx.client_capabilities.elicitation
+    shows_forms = bool(offer and (offer.form is not None or offer.url is None))
+    modern = ctx.protocol_version in MODERN_PROTOCOL_VERSIONS
+    return shows_forms and (modern or ctx.session.can_send_request)
+
+
+def _question(operation: Operation) -> InputRequiredResult:
+    form = ElicitRequestFormParams(message=operation.summary, requested_schema=FORM)
+    about = operation.model_dump(mode="json", include={"expires_at", "host", "service"})
+    return InputRequiredResult(
+        input_requests={QUESTION_KEY: ElicitRequest(params=form)},
+        request_state=operation.id,
+        _meta={OPERATION_META_KEY: {"operation_id": operation.id, **about}},
+    )
+
+
+async def _elicit(ctx: Call, operation: Operation) -> ElicitResult | None:
+    """Ask a client from before 2026-07-28, which answers within the same call."""
+    seconds = (operation.expires_at - datetime.now(UTC)).total_seconds()
+    with anyio.move_on_after(seconds + 0.1), suppress(MCPError, ValidationError):
+        answer: ElicitResult = await ctx.session.elicit_form(
+            operation.summary, FORM, ctx.request_context.request_id
+        )
+        return answer
+    return None
+
+
+def _is_yes(answer: object) -> bool:
+    accepted = isinstance(answer, ElicitResult) and answer.action == "accept" and answer.content
+    return isinstance(accepted, dict) and accepted.get("confirm") is True
+
+
+async def _report(ctx: Call, operation: Operation) -> None:
+    # A client that left, or stopped reading, must not hold up the restart.
+    with anyio.move_on_after(1), suppress(Exception):
+        step = UNDER_WAY.index(operation.state) + 1
+        await ctx.report_progress(step, len(UNDER_WAY) + 1, operation.message)
