@@ -26,6 +26,8 @@ def shorten(output: str, limit: int, size: Callable[[str], int]) -> str:
     except ValueError:
         data = None
     if isinstance(data, dict | list):
+        if size(compact := to_json(data).decode()) <= limit:
+            return compact
         data = data | {"truncated": True} if isinstance(data, dict) else data
         if pruned := largest(lambda items: to_json(_prune(data, items)).decode(), len(output)):
             return pruned

@@ -15,12 +15,6 @@ class Tool:
     description: str
     parameters: dict[str, Any]
     read_only: bool
-    foreign: bool = False
-    """Whether it comes from another vendor's server."""
-
-    @property
-    def definition(self) -> dict[str, Any]:
-        return {"name": self.name, "description": self.description, "parameters": self.parameters}
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from ops_assistant.cli.options import config_option
 from ops_assistant.cli.wiring import build_agent, model_option, with_model
 from ops_assistant.fleet.connection import Connection
 from ops_assistant.fleet.fleet import Fleet
+from ops_assistant.fleet.others.toolbox import WithOtherServers
 from ops_common.access import Access
 from ops_common.identity import Caller, HubKey, os_account
 from ops_common.logging import configure_logging
@@ -45,7 +46,9 @@ async def _ask(settings: Settings, question: str) -> Turn:
         )
         for name in TOOL_SETS
     ]
-    fleet = Fleet(connections, key, Access(settings))
-    async with fleet.running():
+    access = Access(settings)
+    fleet = Fleet(connections, key, access)
+    toolbox = WithOtherServers(fleet, access)
+    async with fleet.running(), toolbox.running():
         caller = Caller(os_account(), via="terminal")
-        return await terminal.converse(build_agent(settings, fleet), caller, question)
+        return await terminal.converse(build_agent(settings, toolbox), caller, question)

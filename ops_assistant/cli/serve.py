@@ -20,6 +20,7 @@ from ops_assistant.deployment.layout import with_installed_servers
 from ops_assistant.fleet.connection import Connection
 from ops_assistant.fleet.fleet import Fleet
 from ops_assistant.fleet.listed import listed_connections
+from ops_assistant.fleet.others.toolbox import WithOtherServers
 from ops_assistant.hub import Hub
 from ops_assistant.store.database import Database
 from ops_common.access import Access
@@ -63,7 +64,8 @@ async def _serve(
     key = HubKey(stored_secret(settings.state_file("hub.key")))
     access = Access(settings)
     fleet = Fleet(_connections(settings, key, demo, installed), key, access)
-    conversations = Conversations(build_agent(settings, fleet), database)
+    toolbox = WithOtherServers(fleet, access)
+    conversations = Conversations(build_agent(settings, toolbox), database)
     url = settings.web.origin or url_of(listener)
     hub = Hub(settings, url, access, database, fleet, conversations)
     origins = {url, *(f"http://{host}" for host in loopback_hosts(listener))}
@@ -71,7 +73,12 @@ async def _serve(
     config = uvicorn.Config(
         create_app(hub, origins), log_config=None, access_log=False, timeout_graceful_shutdown=3
     )
-    async with database.peers.running(), fleet.running(), conversations.running():
+    async with (
+        database.peers.running(),
+        fleet.running(),
+        toolbox.running(),
+        conversations.running(),
+    ):
         if not installed:  # Whoever reads the journal could use the link.
             await _welcome(hub, demo)
         await WatchedServer(config).serve([listener])

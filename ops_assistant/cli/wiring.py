@@ -3,8 +3,8 @@
 import click
 
 from ops_assistant.agent.loop import Agent, Planner
+from ops_assistant.agent.tools import Toolbox
 from ops_assistant.diagnosis.procedure import DIAGNOSE
-from ops_assistant.fleet.fleet import Fleet
 from ops_assistant.planners.builtin.planner import BuiltInPlanner
 from ops_assistant.planners.model.catalogue import Searchable
 from ops_common.settings import Settings
@@ -18,8 +18,8 @@ def with_model(settings: Settings, name: str | None) -> Settings:
     return settings.model_copy(update={"model": settings.model.model_copy(update={"name": name})})
 
 
-def build_agent(settings: Settings, fleet: Fleet) -> Agent:
-    return Agent(_planner(settings), Searchable(fleet), [DIAGNOSE], settings.agent)
+def build_agent(settings: Settings, toolbox: Toolbox) -> Agent:
+    return Agent(_planner(settings), Searchable(toolbox), [DIAGNOSE], settings.agent)
 
 
 def _planner(settings: Settings) -> Planner:

@@ -7,6 +7,7 @@ from mcp import Client, MCPError, types
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
 from pydantic_core import to_json
 
+from ops_assistant.agent.events import ConfirmationAnswered
 from ops_assistant.agent.tools import Invocation, Question, Reply
 from ops_assistant.fleet.connection import Connection
 from ops_common.errors import UserError
@@ -42,7 +43,7 @@ async def _call_with_recovery(
         client = await connection.client()
         meta = {TOKEN_META_KEY: key.vouch_for(invocation.caller, connection.host)}
         try:
-            return _translate(await _send(client, invocation, meta, seconds), connection.host)
+            return _translate(await send(client, invocation, meta, seconds), connection.host)
         except ConnectionClosedError:
             connection.discard(client)
             invocation.on_notice(restarted)
@@ -53,8 +54,8 @@ async def _call_with_recovery(
     raise UserError(f"Lost {connection.label} during the call. {advice}")
 
 
-async def _send(
-    client: Client, invocation: Invocation, meta: dict[str, str], seconds: float
+async def send(
+    client: Client, invocation: Invocation, meta: dict[str, str], seconds: float | None
 ) -> types.CallToolResult | types.InputRequiredResult:
     async def on_progress(progress: float, total: float | None, message: str | None) -> None:
         invocation.on_progress(progress, total, message)
@@ -63,9 +64,7 @@ async def _send(
     state = None
     if invocation.answer:
         asked, answered = invocation.answer
-        content = answered.content if answered.action == "accept" else None
-        response = types.ElicitResult(action=answered.action, content=content)
-        responses, state = {asked.private["key"]: response}, asked.private["state"]
+        responses, state = {asked.private["key"]: response_from(answered)}, asked.private["state"]
     return await client.session.call_tool(
         invocation.name,
         invocation.arguments,
@@ -78,11 +77,16 @@ async def _send(
     )
 
 
+def response_from(answered: ConfirmationAnswered) -> types.ElicitResult:
+    content = answered.content if answered.action == "accept" else None
+    return types.ElicitResult(action=answered.action, content=content)
+
+
 def _translate(
     result: types.CallToolResult | types.InputRequiredResult, host: str
 ) -> Reply | Question:
     if isinstance(result, types.InputRequiredResult):
-        return _question(result, host)
+        return question_in(result, host)
     if isinstance(result.structured_content, dict) and not result.is_error:
         output = to_json(result.structured_content).decode()
         return Reply(output, ok=True, structured=True, host=host)
@@ -90,7 +94,7 @@ def _translate(
     return Reply("\n".join(texts), ok=not result.is_error, host=host)
 
 
-def _question(result: types.InputRequiredResult, host: str) -> Question:
+def question_in(result: types.InputRequiredResult, host: str) -> Question:
     match list((result.input_requests or {}).items()):
         case [(key, types.ElicitRequest(params=types.ElicitRequestFormParams() as form))]:
             operation: dict[str, Any] = (result.meta or {}).get(OPERATION_META_KEY, {})

@@ -8,7 +8,9 @@ from typing import Any
 import structlog
 from mcp import Client, MCPError, StdioServerParameters, types
 from mcp.client import Transport
+from mcp.client.session import ElicitationFnT
 from mcp.server import MCPServer
+from pydantic import ValidationError
 
 from ops_common.errors import UserError, first_cause
 
@@ -22,12 +24,19 @@ log = structlog.get_logger()
 
 
 class Connection:
-    def __init__(self, host: str, server: str, target: Callable[[], Target]) -> None:
+    def __init__(
+        self,
+        host: str,
+        server: str,
+        target: Callable[[], Target],
+        on_question: ElicitationFnT | None = None,
+    ) -> None:
         self.host = host
         self.label = f"the {server} server on {host}"
         self.tools: dict[str, types.Tool] = {}
         """As last listed. They stay known while the server is down, so that a call says so."""
         self._target = target
+        self._on_question = on_question or _cancel
         self._failure = "it is shutting down."
         self._opening: asyncio.Future[Client | None] | None = None
         self._holders: dict[asyncio.Future[Client | None], asyncio.Task[None]] = {}
@@ -46,8 +55,8 @@ class Connection:
     async def is_alive(self, client: Client) -> bool:
         try:
             async with asyncio.timeout(PROBE_SECONDS):
-                await client.session.list_tools()
-        except (MCPError, TimeoutError):
+                await self._list_tools(client)
+        except (MCPError, TimeoutError, ValidationError):
             self.discard(client)
             return False
         return True
@@ -70,7 +79,7 @@ class Connection:
         # A client must be entered and left by one task, so each has a task that only holds it.
         try:
             async with asyncio.timeout(START_SECONDS) as deadline, self._new_client() as client:
-                self.tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+                await self._list_tools(client)
                 deadline.reschedule(None)
                 opening.set_result(client)
                 await asyncio.Event().wait()
@@ -88,13 +97,22 @@ class Connection:
             if not opening.done():
                 opening.set_result(None)
 
+    async def _list_tools(self, client: Client) -> None:
+        page = await client.session.list_tools()
+        tools = list(page.tools)
+        while page.next_cursor:
+            following = types.PaginatedRequestParams(cursor=page.next_cursor)
+            page = await client.session.list_tools(params=following)
+            tools += page.tools
+        self.tools = {tool.name: tool for tool in tools}
+
     def _new_client(self) -> Client:
         return Client(
             self._target(),
             client_info=types.Implementation(
                 name="ops-assistant", version=version("ops-assistant")
             ),
-            elicitation_callback=_cancel,
+            elicitation_callback=self._on_question,
             validate_tool_results=False,
         )
 

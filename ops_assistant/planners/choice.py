@@ -9,11 +9,10 @@ from ops_assistant.agent.events import StepPlanned
 from ops_assistant.agent.loop import Planner
 from ops_assistant.agent.tools import Tool
 from ops_assistant.agent.turn import Turn
+from ops_assistant.planners.builtin.answers import language_of
 from ops_assistant.planners.builtin.routing import is_slash_command
 from ops_assistant.planners.model.exchange import ModelError
 from ops_assistant.planners.model.planner import ModelPlanner
-
-HANDED_OVER = "The language model did not answer, so the built-in planner did."
 
 log = structlog.get_logger()
 
@@ -34,14 +33,18 @@ class ModelFirst:
             except ModelError as error:
                 log.warning("model failed", problem=str(error))
                 turn.notice(f"{error} The built-in planner took over.")
-        return _saying_so(await self.built_in.plan(turn, earlier, tools))
+        return _saying_so(await self.built_in.plan(turn, earlier, tools), turn)
 
     def conclude(self, turn: Turn) -> StepPlanned:
         step = self.built_in.conclude(turn)
-        return step if is_slash_command(turn.question) else _saying_so(step)
+        return step if is_slash_command(turn.question) else _saying_so(step, turn)
 
 
-def _saying_so(step: StepPlanned) -> StepPlanned:
+def _saying_so(step: StepPlanned, turn: Turn) -> StepPlanned:
     if step.calls:
         return step
-    return step.model_copy(update={"text": f"{step.text}\n\n_{HANDED_OVER}_"})
+    note = language_of(turn.question)(
+        "The language model gave no answer, so the built-in planner wrote this one.",
+        "语言模型没有给出回答，本回答由内置规划器（built-in planner）生成。",
+    )
+    return step.model_copy(update={"text": f"{step.text}\n\n{note}"})

@@ -31,13 +31,13 @@ DESCRIBERS: dict[str, Callable[[Evidence], Iterable[str]]] = {
 
 
 def write_answer(question: str, results: Sequence[tuple[ToolCall, ToolFinished]]) -> str:
-    say = _language_of(question)
+    say = language_of(question)
     texts = ["\n\n".join(filter(None, _describe(call, result, say))) for call, result in results]
     return "\n\n".join(dict.fromkeys(texts)) or say("Nothing was found out.", "没有查到任何结果。")
 
 
 def write_help(question: str, *, understood: bool) -> str:
-    say = _language_of(question)
+    say = language_of(question)
     lead = say("You can ask in plain words, or use a command:", "可以直接提问，也可以使用命令：")
     if not understood:
         lead = say("I did not understand that. ", "没有理解这个问题。") + lead
@@ -48,7 +48,7 @@ def write_help(question: str, *, understood: bool) -> str:
     return f"{lead}\n\n{bullets(commands, limit=len(COMMANDS))}"
 
 
-def _language_of(question: str) -> Say:
+def language_of(question: str) -> Say:
     is_chinese = re.search("[\u4e00-\u9fff]", question)
     return lambda english, chinese: chinese if is_chinese else english
 

@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ops_assistant.agent.events import StepPlanned, ToolCall, ToolFinished
+from ops_assistant.agent.lookup import found_in
 from ops_assistant.agent.shortening import shorten
 from ops_assistant.agent.turn import Turn
 from ops_assistant.planners.model.exchange import Message, Move
 from ops_assistant.planners.model.refusals import PromptTooLongError
 from ops_assistant.planners.model.tokens import estimate
 
-MESSAGE_TOKENS = 12
+MESSAGE_TOKENS = 20
 """What a chat template puts around each message."""
 STUB_TOKENS = 60
 DROPPED = "[Left out to save room. Call the tool again if you need this.]"
@@ -35,7 +36,10 @@ def fit(turn: Turn, earlier: Sequence[Turn], room: int, model: str) -> list[Mess
 
 
 def as_text(result: ToolFinished) -> str:
-    """A tool message has no flag for failure, and some providers refuse an empty one."""
+    if found := found_in(result):  # They are among the request's tools already.
+        names = ", ".join(tool.name for tool in found)
+        return f"You can now call: {names}. Others to look up: {result.data['others'] or 'none'}."
+    # A tool message has no flag for failure, and some providers refuse an empty one.
     return (result.output or "(empty)") if result.ok else f"Error: {result.output}"
 
 
@@ -49,7 +53,7 @@ def _cost(message: Message) -> int:
     # Mostly encrypted reasoning, which is far longer than the tokens that it stands for.
     private = len(str(message.private)) // 4
     results = (
-        2 * MESSAGE_TOKENS + estimate([call.id, call.name, call.arguments]) + estimate(output)
+        2 * _cost(call.id) + estimate([call.name, call.arguments]) + estimate(output)
         for call, output in message.results
     )
     return _cost(message.text) + private + sum(results)

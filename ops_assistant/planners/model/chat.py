@@ -21,7 +21,7 @@ class ChatCompletions:
     def body(self, prompt: Prompt) -> Json:
         messages = [{"role": "system", "content": prompt.instructions}]
         messages += (each for message in prompt.messages for each in self._render(message))
-        tools = [{"type": "function", "function": tool.definition} for tool in prompt.tools]
+        tools = [{"type": "function", "function": tool} for tool in prompt.tools]
         return {"messages": messages, **({"tools": tools} if tools else {}), **self._fields}
 
     def reader(self) -> "_Reader":

@@ -11,7 +11,7 @@ import openai
 from pydantic import TypeAdapter, ValidationError
 
 from ops_assistant.planners.model.chat import ChatCompletions
-from ops_assistant.planners.model.exchange import Dialect, Draft, Json, ModelError, Prompt, Reader
+from ops_assistant.planners.model.exchange import Dialect, Draft, Json, ModelError, Prompt
 from ops_assistant.planners.model.refusals import RefusedError
 from ops_assistant.planners.model.responses import Responses
 from ops_common.settings.model import ModelSettings
@@ -21,6 +21,7 @@ THINKING_SECONDS = 60
 RETRY_SECONDS = 0.25
 MAX_RETRY_SECONDS = 2
 MAX_ATTEMPTS = 4
+MAX_TEXT_CHARACTERS = 200_000
 MAX_STREAM_CHARACTERS = 20_000_000
 NO_KEY = "no-key-needed"  # The SDK demands one even for a local server.
 
@@ -39,12 +40,16 @@ class Endpoint:
         )
         self.address = self._client.base_url.netloc.decode()
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._client.close()
 
-    async def complete(self, prompt: Prompt, on_text: Callable[[str], None]) -> Draft:
+    async def complete(
+        self, prompt: Prompt, on_text: Callable[[str], None] = lambda _: None
+    ) -> Draft:
         if self._client.api_key == NO_KEY and self.address == "api.openai.com":
             raise ModelError("The model has no key. Set OPENAI_API_KEY, or model.base_url.")
+        if not (self._client.api_key.isascii() and self._client.api_key.isprintable()):
+            raise ModelError("OPENAI_API_KEY holds characters that no key has. Paste it again.")
         try:
             async with asyncio.timeout(self._settings.timeout_seconds) as silence:
                 return await self._read(await self._open(prompt), silence, on_text)
@@ -104,14 +109,17 @@ class Endpoint:
     async def _read(
         self, response: httpx2.Response, silence: asyncio.Timeout, on_text: Callable[[str], None]
     ) -> Draft:
-        reader: Reader = self._dialect.reader()
+        reader = self._dialect.reader()
         draft, patience = reader.draft, self._settings.timeout_seconds
+        received = 0
         async with aclosing(response), aclosing(_payloads(response)) as payloads:
             async for payload in payloads:
                 if payload == "[DONE]":
                     draft.ending = draft.ending or "complete"
                     continue
-                shown = len(draft.text)
+                shown, received = len(draft.text), received + len(payload)
+                if shown > MAX_TEXT_CHARACTERS or received > MAX_STREAM_CHARACTERS:
+                    raise ModelError("The model's reply does not end. Try another model.")
                 if reader.read(_parse(payload)):
                     seconds = max(patience, THINKING_SECONDS) if draft.thinking_unseen else patience
                     silence.reschedule(asyncio.get_running_loop().time() + seconds)
@@ -123,13 +131,10 @@ class Endpoint:
 
 
 async def _payloads(response: httpx2.Response) -> AsyncGenerator[str]:
-    received = 0
     events = cast("AsyncGenerator[httpx2.ServerSentEvent]", aiter(httpx2.EventSource(response)))
     try:
         async with aclosing(events):
             async for event in events:
-                if (received := received + len(event.data)) > MAX_STREAM_CHARACTERS:
-                    raise ModelError("The model's reply does not end. Try another model.")
                 if event.data:
                     yield event.data
     except (httpx2.NetworkError, httpx2.ProtocolError, httpx2.DecodingError):

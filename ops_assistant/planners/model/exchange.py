@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from ops_assistant.agent.events import ToolCall, Usage
-from ops_assistant.agent.tools import Tool
 from ops_common.errors import UserError
 
 Json = dict[str, Any]
@@ -31,7 +30,7 @@ Message = str | Move
 @dataclass(frozen=True)
 class Prompt:
     instructions: str
-    tools: Sequence[Tool]
+    tools: Sequence[Json]
     messages: Sequence[Message]
 
 

@@ -1,54 +1,41 @@
-"""Asks the model for a turn's next step, and trusts nothing about the reply's form."""
+"""Asks the model for a turn's next step."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from pydantic_core import from_json
-
-from ops_assistant.agent.events import ResultShortened, StepPlanned, ToolCall
+from ops_assistant.agent.events import ResultShortened, StepPlanned
 from ops_assistant.agent.tools import Tool
-from ops_assistant.agent.turn import Turn, new_id
+from ops_assistant.agent.turn import Turn
 from ops_assistant.planners.model import budget, catalogue
 from ops_assistant.planners.model.deltas import streaming_into
 from ops_assistant.planners.model.endpoint import Endpoint
-from ops_assistant.planners.model.exchange import Draft, DraftCall, ModelError, Move, Prompt
+from ops_assistant.planners.model.exchange import Draft, Move, Prompt
 from ops_assistant.planners.model.instructions import instructions
 from ops_assistant.planners.model.refusals import PromptTooLongError
-from ops_assistant.planners.model.tokens import estimate
-from ops_common.results import clip
+from ops_assistant.planners.model.reply import checked_calls, checked_text
+from ops_assistant.planners.model.tokens import dropped_text, estimate, prompt_room
 from ops_common.settings.model import ModelSettings
 
-MAX_CALLS_PER_STEP = 32
-MAX_OVERFLOWS = 4
-ANSWER_SHARE = 1 / 8
+MAX_OVERFLOWS = 5
 TOOL_SHARE = 0.4
-
-# A server that has no parser for a model's reasoning leaves it in the text.
-_THOUGHTS = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 
 
 class ModelPlanner:
     def __init__(self, settings: ModelSettings) -> None:
         self.endpoint = Endpoint(settings)
         self._identity = f"{settings.api} {settings.name}"
-        self._room = _prompt_room(settings.context_tokens)
+        self._room = prompt_room(settings.context_tokens)
 
     async def plan(self, turn: Turn, earlier: Sequence[Turn], tools: Sequence[Tool]) -> StepPlanned:
         """Raises `ModelError` if the model gives no usable step."""
         draft = await self._ask(turn, earlier, tools)
-        text = _THOUGHTS.sub("", draft.text).strip()
-        if draft.ending == "filtered":
-            raise ModelError("The provider's content filter stopped the model's reply.")
-        if not (text or draft.calls):
-            raise ModelError("The model's reply was empty.")
-        if len(draft.calls) > MAX_CALLS_PER_STEP:
-            raise ModelError(f"The model asked for {len(draft.calls)} calls at once.")
+        text = checked_text(draft)
         if draft.ending == "cut_off" and not draft.calls:
             turn.notice("The model reached its length limit, so this answer is incomplete.")
+        taken = {call.id for each in (*earlier, turn) for call in each.calls}
         return StepPlanned(
             planner="model",
             text=text,
-            calls=tuple(_checked_calls(draft, [*earlier, turn])),
+            calls=tuple(checked_calls(draft, taken)),
             usage=draft.usage,
             private={self._identity: draft.private} if draft.private else {},
         )
@@ -57,26 +44,24 @@ class ModelPlanner:
         room = self._room
         for _ in range(MAX_OVERFLOWS):
             system, offered = instructions(), catalogue.offer(tools, turn, int(room * TOOL_SHARE))
-            fixed = estimate(system) + catalogue.size(offered)
-            messages = budget.fit(turn, earlier, room - fixed, self._identity)
-            prompt = Prompt(system, offered, messages)
+            fixed = estimate(system) + estimate(offered)
+            prompt = Prompt(
+                system, offered, budget.fit(turn, earlier, room - fixed, self._identity)
+            )
             _record_shortening(turn, prompt)
             try:
                 with streaming_into(turn) as write:
                     draft = await self.endpoint.complete(prompt, write)
             except PromptTooLongError as error:
-                sent = fixed + budget.cost(messages)
-                window = _prompt_room(error.window_tokens or 0)
+                sent = fixed + budget.cost(prompt.messages)
+                window = prompt_room(error.window_tokens or 0)
                 room = window if 0 < window < sent * 0.9 else sent * 2 // 3
-            else:
-                # Later requests start from a size that worked.
-                self._room = min(self._room, room)
-                return draft
+                continue
+            self._room = min(self._room, room)  # Later requests start from a size that worked.
+            if warning := dropped_text(prompt, draft.usage):
+                turn.notice(warning)
+            return draft
         raise PromptTooLongError
-
-
-def _prompt_room(context_tokens: int) -> int:
-    return int(context_tokens * (1 - ANSWER_SHARE))
 
 
 def _record_shortening(turn: Turn, prompt: Prompt) -> None:
@@ -87,27 +72,3 @@ def _record_shortening(turn: Turn, prompt: Prompt) -> None:
         for call, output in message.results if isinstance(message, Move) else ():
             if seen.get(call.id, output) != output:
                 turn.emit(ResultShortened(call_id=call.id, output=output))
-
-
-def _checked_calls(draft: Draft, turns: Sequence[Turn]) -> Iterator[ToolCall]:
-    taken = {call.id for turn in turns for call in turn.calls} if draft.calls else set()
-    for call in draft.calls:
-        usable = call.id not in taken and re.fullmatch(r"[\w.:-]{1,200}", call.id, re.ASCII)
-        taken.add(call_id := call.id if usable else f"call_{new_id()}")
-        name = clip(call.name, 200)
-        try:
-            yield ToolCall(id=call_id, name=name, arguments=_arguments(call, draft))
-        except ValueError as error:
-            yield ToolCall(id=call_id, name=name, problem=f"Not run: {error}. Call it again.")
-
-
-def _arguments(call: DraftCall, draft: Draft) -> dict[str, object]:
-    if draft.ending == "cut_off":
-        raise ValueError("your reply reached the length limit")
-    try:
-        arguments = from_json(call.arguments.strip() or "{}", allow_inf_nan=False)
-    except ValueError as error:
-        raise ValueError(f"the arguments are not valid JSON ({error})") from None
-    if not isinstance(arguments, dict | None):
-        raise ValueError("the arguments must be a JSON object")
-    return arguments or {}

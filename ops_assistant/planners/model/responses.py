@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 from pydantic_core import to_json
 
 from ops_assistant.agent.events import Usage
-from ops_assistant.planners.model.exchange import Draft, DraftCall, Json, Message, Prompt
+from ops_assistant.planners.model.exchange import Draft, DraftCall, Json, Message, Move, Prompt
 
 
 class Responses:
@@ -17,7 +17,7 @@ class Responses:
 
     def body(self, prompt: Prompt) -> Json:
         # Strict is the default here, and would make every optional argument required.
-        tools = [{"type": "function", "strict": False, **tool.definition} for tool in prompt.tools]
+        tools = [{"type": "function", "strict": False, **tool} for tool in prompt.tools]
         return {
             "instructions": prompt.instructions,
             "input": [item for message in prompt.messages for item in _render(message)],
@@ -43,14 +43,16 @@ def _render(message: Message) -> Iterator[Json]:
         {"call_id": call.id, "name": call.name, "arguments": to_json(call.arguments).decode()}
         for call, _ in message.results
     )
-    said = [{"role": "assistant", "content": message.text}] if message.text else []
     # A model's own items go back in their order, since reasoning is tied to what followed it.
-    for item in message.private.get("items") or said + [{"type": "function_call"}] * len(
-        message.results
-    ):
+    for item in message.private.get("items") or _plain_items(message):
         yield item | next(calls) if item.get("type") == "function_call" else item
     for call, output in message.results:
         yield {"type": "function_call_output", "call_id": call.id, "output": output}
+
+
+def _plain_items(move: Move) -> list[Json]:
+    said = [{"role": "assistant", "content": move.text}] if move.text else []
+    return said + [{"type": "function_call"}] * len(move.results)
 
 
 class _Item(BaseModel):

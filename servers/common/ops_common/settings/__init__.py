@@ -17,6 +17,7 @@ from ops_common.settings.chat import MattermostSettings, SlackSettings, WebhookS
 from ops_common.settings.fleet import FleetSettings
 from ops_common.settings.logs import LogSettings
 from ops_common.settings.model import ModelSettings
+from ops_common.settings.other_servers import OtherServer, ServerName
 from ops_common.settings.reading import read_yaml
 from ops_common.settings.services import ServiceSettings
 from ops_common.settings.web import WebSettings
@@ -46,6 +47,8 @@ class Settings(Section):
     logs: LogSettings = Field(default_factory=LogSettings)
     mattermost: MattermostSettings | None = None
     model: ModelSettings = Field(default_factory=ModelSettings)
+    other_servers: dict[ServerName, OtherServer] = Field(default_factory=dict)
+    """MCP servers from other vendors, by a name of lower-case letters, digits and hyphens."""
     services: ServiceSettings = Field(default_factory=ServiceSettings)
     slack: SlackSettings | None = None
     web: WebSettings = Field(default_factory=WebSettings)

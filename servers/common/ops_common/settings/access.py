@@ -4,18 +4,18 @@ from pydantic import Field
 
 from ops_common.settings.base import Names, OneOrMany, Section, SettingsPath
 
-Right = Literal["read", "restart", "approve"]
+Right = Literal["read", "restart", "approve", "query", "change"]
 
 
 class Rule(Section):
     who: Names
     """Users, groups from `access.groups`, `group:NAME` for an OpenID group, or `*`."""
     allow: Annotated[tuple[Right, ...], OneOrMany]
-    """The rights that the rule grants."""
+    """The rights that the rule grants. `query` and `change` are for `other_servers`."""
     hosts: Names = ("*",)
     """Host names or globs."""
     services: Names = ("*",)
-    """Service names or globs."""
+    """Names or globs of services, or of `other_servers`."""
 
 
 class AccessRules(Section):
