@@ -8,6 +8,17 @@ from pydantic import AfterValidator, Field, SecretStr
 from ops_common.settings.base import Section, Words
 from ops_common.settings.freeze import FreezeWindow
 
+# sudo matches a command by its path. This one holds with and without a merged /usr.
+SYSTEMCTL = "/bin/systemctl"
+_TYPES = (
+    *(".service", ".socket", ".target", ".timer", ".path", ".mount", ".automount"),
+    *(".swap", ".device", ".slice", ".scope"),
+)
+
+
+def unit_name(name: str) -> str:
+    return name if name.endswith(_TYPES) else f"{name}.service"
+
 
 def short_name(service: str) -> str:
     return service.removesuffix(".service")
@@ -67,6 +78,8 @@ class UnitSettings(Guards):
 class ServiceSettings(Guards):
     manager: Literal["systemd", "supervisor"] = "systemd"
     """What runs this host's services."""
+    use_sudo: bool = False
+    """Whether to restart systemd units through sudo, for hosts whose polkit is too old."""
     supervisor_url: Annotated[str, AfterValidator(_supervisor_address)] = (
         "unix:///var/run/supervisor.sock"
     )

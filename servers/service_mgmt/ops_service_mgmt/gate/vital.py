@@ -15,7 +15,7 @@ _NETWORK = (
 )
 # systemd's own include the ones that reboot, suspend and power off.
 _SYSTEM = "systemd-* dbus dbus-broker polkit rescue emergency user@* supervisor supervisord"
-_PATTERNS = f"{_LOGIN} {_NETWORK} {_SYSTEM} ops-assistant*".split()
+VITAL_PATTERNS = f"{_LOGIN} {_NETWORK} {_SYSTEM} ops-assistant*".split()
 
 
 def why_vital(service: Service) -> str | None:
@@ -29,7 +29,7 @@ def why_vital(service: Service) -> str | None:
 
 
 def is_vital_name(name: str) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in _PATTERNS)
+    return any(fnmatchcase(name, pattern) for pattern in VITAL_PATTERNS)
 
 
 def _runs_this_process(service: Service) -> bool:

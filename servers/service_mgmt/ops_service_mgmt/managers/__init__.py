@@ -12,4 +12,4 @@ def manager_for(settings: Settings) -> Manager:
 
     from ops_service_mgmt.managers.systemd import Systemd
 
-    return Systemd(read_journal=settings.logs.journal)
+    return Systemd(read_journal=settings.logs.journal, use_sudo=settings.services.use_sudo)

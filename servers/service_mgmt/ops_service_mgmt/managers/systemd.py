@@ -2,14 +2,17 @@
 
 import asyncio
 import re
+import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import anyio
+
 from ops_common.identity import os_account
 from ops_common.results import Gap
-from ops_common.settings.services import short_name
+from ops_common.settings.services import SYSTEMCTL, short_name, unit_name
 from ops_service_mgmt.managers.base import (
     Action,
     ActionFailedError,
@@ -28,10 +31,6 @@ from ops_service_mgmt.text import phrase
 LOCAL_UNITS = Path("/etc/systemd/system")
 
 _NAME = re.compile(r"[A-Za-z0-9:_.\\@-]{1,255}")
-_TYPES = (
-    *(".service", ".socket", ".target", ".timer", ".path", ".mount", ".automount"),
-    *(".swap", ".device", ".slice", ".scope"),
-)
 _SPREADS_THROUGH = {
     "restart": ("RequiredBy", "RequisiteOf", "BoundBy", "ConsistsOf", "PropagatesStopTo"),
     "reload": ("PropagatesReloadTo",),
@@ -46,9 +45,10 @@ _JOB_RESULTS = {
 
 
 class Systemd:
-    def __init__(self, *, read_journal: bool) -> None:
+    def __init__(self, *, read_journal: bool, use_sudo: bool = False) -> None:
         self._bus = SystemdBus()
         self._read_journal = read_journal
+        self._use_sudo = use_sudo
 
     async def services(self) -> list[ServiceRow]:
         listed = await self._bus.call("ListUnitsByPatterns", "asas", [], ["*.service"])
@@ -66,7 +66,7 @@ class Systemd:
         return await self._read(unit)
 
     async def dependencies(self, service: Service) -> list[ServiceRow]:
-        names = [_unit_name(name) for name in service.requires + service.wants]
+        names = [unit_name(name) for name in service.requires + service.wants]
         listed = await self._bus.call("ListUnitsByNames", "as", names)
         return await asyncio.gather(*map(self._row, listed))
 
@@ -96,8 +96,15 @@ class Systemd:
     async def act(self, service: Service, action: Action) -> None:
         if action == "restart":
             # Otherwise the start limit could let the service stop, and then refuse to start it.
-            with suppress(BusError):
-                await self._bus.call("ResetFailedUnit", "s", service.unit)
+            with suppress(BusError, ActionFailedError):
+                await (
+                    _through_sudo("reset-failed", service)
+                    if self._use_sudo
+                    else self._bus.call("ResetFailedUnit", "s", service.unit)
+                )
+        if self._use_sudo:
+            await _through_sudo(action, service)
+            return
         try:
             result = await self._bus.run_job(f"{action.title()}Unit", service.unit)
         except BusError as error:
@@ -114,7 +121,7 @@ class Systemd:
         if not _NAME.fullmatch(name):
             raise UnknownServiceError(name)
         try:
-            path = await self._bus.call("LoadUnit", "s", _unit_name(name))
+            path = await self._bus.call("LoadUnit", "s", unit_name(name))
         except BusError as error:
             if error.kind == "InvalidArgs":
                 raise UnknownServiceError(name) from error
@@ -168,8 +175,14 @@ class Systemd:
         ]
 
 
-def _unit_name(name: str) -> str:
-    return name if name.endswith(_TYPES) else f"{name}.service"
+async def _through_sudo(verb: str, service: Service) -> None:
+    command = ["sudo", "-n", SYSTEMCTL, verb, "--", service.unit]
+    try:
+        done = await anyio.run_process(command, stdin=subprocess.DEVNULL, check=False)
+    except OSError as error:
+        raise ActionFailedError(f"sudo cannot be run ({error.strerror})") from error
+    if done.returncode:
+        raise ActionFailedError(one_line(done.stderr.decode(errors="replace"), 300))
 
 
 def _local_units() -> set[str]:
@@ -181,5 +194,5 @@ def _polkit_refusal(service: Service, action: Action) -> str:
     return (
         f"polkit does not let the account {os_account()} {action} {service.unit}. Add a rule in "
         "/etc/polkit-1/rules.d that grants it org.freedesktop.systemd1.manage-units "
-        f"on that unit, for {verbs}"
+        f"on that unit, for {verbs}. For the installed units, `ops-assistant install` writes it"
     )
