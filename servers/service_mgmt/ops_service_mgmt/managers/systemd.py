@@ -182,7 +182,7 @@ async def _through_sudo(verb: str, service: Service) -> None:
     except OSError as error:
         raise ActionFailedError(f"sudo cannot be run ({error.strerror})") from error
     if done.returncode:
-        raise ActionFailedError(one_line(done.stderr.decode(errors="replace"), 300))
+        raise ActionFailedError(phrase(done.stderr.decode(errors="replace"), 300))
 
 
 def _local_units() -> set[str]:
