@@ -15,6 +15,8 @@ COMMANDS = [
     "ask",
     "audit",
     "connect",
+    "host",
+    "join",
     "mcp",
     "serve",
     "token",

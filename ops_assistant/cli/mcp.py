@@ -33,6 +33,7 @@ def build_server(
 @click.option("--public-url", metavar="URL", help="The https:// address that clients use.")
 @click.option("--tls-cert", type=_FILE, help="End TLS here, instead of in a proxy.")
 @click.option("--tls-key", type=_FILE, help="The certificate's key, if it is a file of its own.")
+@click.option("--dial", is_flag=True, help="Serve the hub that this host joined, instead of stdio.")
 @click.option("--hub-key", hidden=True, help="Set by a hub that starts this server.")
 @config_option
 def mcp(
@@ -41,6 +42,7 @@ def mcp(
     public_url: str | None,
     tls_cert: Path | None,
     tls_key: Path | None,
+    dial: bool,
     hub_key: str | None,
     settings: Settings,
 ) -> None:
@@ -48,10 +50,14 @@ def mcp(
     if ((public_url or tls_cert) and not http) or (tls_key and not tls_cert):
         raise click.UsageError("TLS options need --http, and --tls-key needs --tls-cert.")
     configure_logging()
-    owner = None if http or hub_key else Caller(os_account(), via="stdio")
+    owner = None if http or dial or hub_key else Caller(os_account(), via="stdio")
     server = build_server(settings, servers, owner=owner, hub_key=hub_key)
+    if dial:
+        from ops_common.link.dialing import Dialer
+
+        server.lifespans.append(Dialer(server, servers).running)
     if http is None:
-        server.run()
+        anyio.run(server.run_lifespans_alone if dial else server.run_stdio_async)
         return
 
     from ops_common.http import Endpoint, serve_http

@@ -10,6 +10,7 @@ import uvicorn
 from mcp import StdioServerParameters
 
 from ops_assistant.accounts import tokens, users
+from ops_assistant.channels.hosts import host_routes
 from ops_assistant.channels.web.app import create_app
 from ops_assistant.cli.mcp import TOOL_SETS
 from ops_assistant.cli.options import config_option
@@ -22,9 +23,11 @@ from ops_assistant.fleet.fleet import Fleet
 from ops_assistant.fleet.listed import listed_connections
 from ops_assistant.fleet.others.toolbox import WithOtherServers
 from ops_assistant.hub import Hub
+from ops_assistant.joining.roster import Roster
 from ops_assistant.store.database import Database
 from ops_common.access import Access
 from ops_common.identity import HubKey, os_account
+from ops_common.link.channels import MAX_FRAME_BYTES
 from ops_common.listening import listen, loopback_hosts, url_of
 from ops_common.logging import configure_logging
 from ops_common.secrets import stored_secret
@@ -64,6 +67,7 @@ async def _serve(
     key = HubKey(stored_secret(settings.state_file("hub.key")))
     access = Access(settings)
     fleet = Fleet(_connections(settings, key, demo, installed), key, access)
+    roster = Roster(database, fleet)
     toolbox = WithOtherServers(fleet, access)
     conversations = Conversations(build_agent(settings, toolbox), database)
     url = settings.web.origin or url_of(listener)
@@ -71,11 +75,16 @@ async def _serve(
     origins = {url, *(f"http://{host}" for host in loopback_hosts(listener))}
     # No access log: a sign-in link's token is in its address.
     config = uvicorn.Config(
-        create_app(hub, origins), log_config=None, access_log=False, timeout_graceful_shutdown=3
+        create_app(hub, origins, [host_routes(roster, database, key.public)]),
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=3,
+        ws_max_size=MAX_FRAME_BYTES,
     )
     async with (
         database.peers.running(),
         fleet.running(),
+        roster.running(),
         toolbox.running(),
         conversations.running(),
     ):

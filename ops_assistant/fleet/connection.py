@@ -37,15 +37,21 @@ class Connection:
         """As last listed. They stay known while the server is down, so that a call says so."""
         self._target = target
         self._on_question = on_question or _cancel
-        self._failure = "it is shutting down."
+        self._failure = "the connection was closed."
         self._opening: asyncio.Future[Client | None] | None = None
         self._holders: dict[asyncio.Future[Client | None], asyncio.Task[None]] = {}
 
     def start(self) -> asyncio.Future[Client | None]:
         if self._opening is None:
             opening = self._opening = asyncio.get_running_loop().create_future()
-            self._holders[opening] = asyncio.create_task(self._hold(opening))
+            self._holders[opening] = holder = asyncio.create_task(self._hold(opening))
+            holder.add_done_callback(lambda _: self._forget(opening))
         return self._opening
+
+    def reopen(self) -> None:
+        """Start afresh, now that the server is known to have come or gone."""
+        self._drop()
+        self.start()
 
     async def client(self) -> Client:
         if client := await asyncio.shield(self.start()):
@@ -66,8 +72,7 @@ class Connection:
         opening = self._opening
         if opening and opening.done() and opening.result() is client:
             log.warning("connection lost", server=self.label)
-            self._opening = None
-            self._holders[opening].cancel()
+            self._drop()
 
     async def close(self) -> None:
         holders = list(self._holders.values())
@@ -90,12 +95,18 @@ class Connection:
                 opening.set_result(None)
                 # Until then callers fail at once, so a broken server does not slow every turn.
                 await asyncio.sleep(RETRY_SECONDS)
-        finally:
-            del self._holders[opening]
-            if self._opening is opening:
-                self._opening = None
-            if not opening.done():
-                opening.set_result(None)
+
+    def _drop(self) -> None:
+        if self._opening:
+            self._holders[self._opening].cancel()
+            self._opening = None
+
+    def _forget(self, opening: asyncio.Future[Client | None]) -> None:
+        del self._holders[opening]
+        if self._opening is opening:
+            self._opening = None
+        if not opening.done():
+            opening.set_result(None)
 
     async def _list_tools(self, client: Client) -> None:
         page = await client.session.list_tools()

@@ -130,3 +130,28 @@ alert_posts = Table(
     Column("platform", Text, primary_key=True),
     Column("sent", Text, nullable=False),
 )
+
+hosts = Table(
+    "hosts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("public_key", Text, nullable=False),
+    Column("labels", JSON, nullable=False),
+)
+
+host_invitations = Table(
+    "host_invitations",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("digest", Text, nullable=False),
+    Column("labels", JSON, nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
+
+host_links = Table(
+    "host_links",
+    metadata,
+    Column("host", ForeignKey("hosts.name", ondelete="CASCADE"), primary_key=True),
+    Column("servers", Text, primary_key=True),
+    Column("session", Text),
+)

@@ -11,6 +11,7 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import Any, TypeVar
 
+import anyio
 from mcp import MCPError
 from mcp.server import CacheHint, MCPServer
 from mcp.server.auth.middleware.auth_context import get_access_token
@@ -125,6 +126,11 @@ class Server(MCPServer[None]):
             # The SDK indents its text copy, which costs a model a third more tokens.
             result.content = [TextContent(text=to_json(result.structured_content).decode())]
         return result
+
+    async def run_lifespans_alone(self) -> None:
+        """Run with no transport, where a lifespan brings the requests."""
+        async with self._run_lifespans(self):
+            await anyio.sleep_forever()
 
     def _register(self, function: Function, right: Right, annotations: ToolAnnotations) -> Function:
         description = " ".join((inspect.getdoc(function) or "").split())

@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import Field, PrivateAttr, SecretStr
 
 from ops_common.errors import UserError
+from ops_common.link.membership import read_membership
 from ops_common.settings.access import AccessSettings
 from ops_common.settings.agent import AgentSettings
 from ops_common.settings.alerts import AlertSettings
@@ -34,7 +35,7 @@ def _default_state_dir() -> Path:
 
 class Settings(Section):
     host_name: str = Field(default_factory=socket.gethostname)
-    """This host's name in access rules and answers. Default: the kernel's host name."""
+    """This host's name in access rules and answers. Default: the kernel's. `join` replaces it."""
     state_dir: SettingsPath = Field(default_factory=_default_state_dir)
     """Where keys and databases live. Default: `~/.local/state/ops-assistant`."""
     database_url: SecretStr | None = None
@@ -79,7 +80,15 @@ def load_settings(path: Path | None = None) -> Settings:
     usual = (Path(place).expanduser() for place in USUAL_PLACES)
     path = path or next(filter(os.path.exists, usual), None)
     if path is None:
-        return Settings()
+        return _as_joined(Settings())
     settings = read_yaml(path.absolute(), Settings)
     settings._path = path.absolute()
-    return settings
+    return _as_joined(settings)
+
+
+def _as_joined(settings: Settings) -> Settings:
+    """A host that joined a hub goes by the name that it was given there, and trusts that hub."""
+    if (membership := read_membership(settings.state_dir)) is None:
+        return settings
+    auth = settings.auth.model_copy(update={"hub_key": membership.hub_key})
+    return settings.model_copy(update={"host_name": membership.name, "auth": auth})
