@@ -17,6 +17,8 @@ class ServiceRow(Model):
 
 class ServiceList(Result):
     services: list[ServiceRow]
+    states: dict[str, int]
+    probed: list[str]
 
 
 class Probe(Model):

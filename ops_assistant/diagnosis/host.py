@@ -8,7 +8,7 @@ from ops_assistant.diagnosis.investigation import Investigation
 from ops_assistant.diagnosis.ranking import is_cause, without_repeats
 from ops_assistant.diagnosis.service import explain_service
 from ops_common.clues import quoting
-from ops_common.results import Finding, worst_first
+from ops_common.results import Finding, Gap, worst_first
 from ops_common.words import count
 
 SERVICES_EXAMINED = 16
@@ -43,7 +43,7 @@ async def explain_host(investigation: Investigation) -> list[Finding]:
         return without_repeats(worst_first(sorted(trouble, key=lambda it: not is_cause(it))))
     (healthy,) = (await investigation.require(Overview, "get_host_overview")).findings
     if listing := await investigation.services():
-        running = sum(row.state == "running" for row in listing.services)
+        running = listing.states.get("running", 0)
         verdict = f"{count(running, 'service')} running and none failed"
     else:
         verdict = "its services could not be checked"
@@ -54,17 +54,24 @@ async def explain_host(investigation: Investigation) -> list[Finding]:
 async def _explain_services(
     investigation: Investigation, errors: asyncio.Future[Groups | None]
 ) -> list[Finding]:
-    """Those in trouble or logging errors, and those that listen, which may have a health probe."""
-    listing, network, logged = await asyncio.gather(
-        investigation.services(), investigation.network(), errors
-    )
-    rows = listing.services if listing else []
-    running = {row.name for row in rows if row.state == "running"}
+    """Those that are in trouble, have a health probe or log errors."""
+    listing, logged = await asyncio.gather(investigation.services(), errors)
+    if listing is None:
+        return []
+    running = {row.name for row in listing.services if row.state == "running"}
     noisy = [source for group in logged.groups for source in group.sources] if logged else []
-    listening = [it.owner.service for it in network.listeners if it.owner] if network else []
-    names = [row.name for row in rows if row.state in _TROUBLED]
-    names += [name for name in (*noisy, *listening, *sorted(running)) if name and name in running]
-    chosen = list(dict.fromkeys(names))[:SERVICES_EXAMINED]
+    names = [row.name for row in listing.services if row.state in _TROUBLED]
+    names += [name for name in (*listing.probed, *noisy) if name in running]
+    names = list(dict.fromkeys(names))
+    if left_out := names[SERVICES_EXAMINED:]:
+        investigation.note(
+            Gap(
+                what="services",
+                reason="partial",
+                detail=f"Not examined: {', '.join(left_out[:30])}.",
+            )
+        )
+    chosen = names[:SERVICES_EXAMINED]
     explained = await asyncio.gather(*(explain_service(investigation, name) for name in chosen))
     # A root cause before the services that it brought down.
     firsts = [findings[0] for findings in explained if findings]

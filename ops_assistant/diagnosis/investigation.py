@@ -26,6 +26,9 @@ class Investigation:
     def coverage(self) -> Coverage:
         return Coverage(read=list(self._read), gaps=list(self._gaps.values()))
 
+    def note(self, gap: Gap) -> None:
+        self._gaps.setdefault(gap.what, gap)
+
     async def require(self, shape: type[R], tool: str, **arguments: Any) -> R:
         key = (tool, *arguments.items())
         if key not in self._calls:
@@ -39,7 +42,7 @@ class Investigation:
         try:
             return await self.require(shape, tool, **arguments)
         except UserError as error:
-            self._gaps.setdefault(tool, Gap(what=tool, reason="unreadable", detail=str(error)))
+            self.note(Gap(what=tool, reason="unreadable", detail=str(error)))
             return None
 
     async def health(self, service: str) -> Health | None:

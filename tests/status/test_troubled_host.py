@@ -5,9 +5,10 @@ import time
 from pathlib import Path
 
 import pytest
+from mcp import Client, StdioServerParameters
 
 from ops_status.mounts import parse_mounts
-from tests.support.program import call
+from tests.support.program import OPS_ASSISTANT, call
 
 
 @pytest.fixture(scope="module")
@@ -81,8 +82,24 @@ async def test_without_root_the_gaps_are_named(systemd_host):
     assert gaps(init)["open files"] == gaps(overview)["open files"] == "denied"
 
 
+async def test_its_own_sandbox_does_not_hide_a_full_disk(systemd_host):
+    systemd_host.write_settings()
+    shell(systemd_host, "mount -m -t tmpfs -o size=1m none /full; head -c 1M /dev/zero >/full/file")
+    sandbox = ("systemd-run", "--quiet", "--pipe", "--property=ProtectSystem=strict")
+    command, *arguments = systemd_host.command(*sandbox, OPS_ASSISTANT, "mcp", "status")
+    async with Client(StdioServerParameters(command=command, args=arguments)) as client:
+        usage = await call(client, "get_disk_usage", path="/full")
+    assert "/full/file" in usage["findings"][0]["summary"]
+
+
+async def test_a_walk_stays_on_its_filesystem(systemd_host, client):
+    shell(systemd_host, "mount -m -t tmpfs none /jail; mount -m -t proc none /jail/proc")
+    (disk,) = (await call(client, "get_disk_usage", path="/jail", largest=True))["filesystems"]
+    assert disk["contents"]["folders_with_most_files"] == []
+
+
 def test_the_mount_table_tells_a_forced_read_only_state_from_a_chosen_one():
-    failed, chosen = parse_mounts(
+    failed, _, chosen = parse_mounts(
         b"1 0 8:1 / /data rw,relatime shared:1 - ext4 /dev/sda1 ro,errors=remount-ro\n"
         b"2 0 0:5 / /proc rw - proc proc rw\n"
         b"3 0 7:0 / /snap/core ro - squashfs  ro\n"

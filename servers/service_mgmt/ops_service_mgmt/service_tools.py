@@ -25,6 +25,8 @@ class ServiceList(Result):
     total: int
     states: dict[str, int]
     """How many of the `total` are in each state."""
+    probed: list[str]
+    """Those with a health probe, which may be hung although they count as running."""
 
 
 def register(server: Server, host: Host) -> None:
@@ -42,10 +44,12 @@ def register(server: Server, host: Host) -> None:
             if row.state in wanted and name.lower() in row.name.lower()
         ]
         rows.sort(key=lambda row: (get_args(State).index(row.state), row.name))
+        settings = host.access.settings().services
         listing = ServiceList(
             services=rows,
             total=len(rows),
             states=Counter(row.state for row in rows),
+            probed=[row.name for row in rows if settings.for_unit([row.name]).health_url],
             coverage=Coverage(read=[f"services of {server.config.services.manager}"]),
         )
         return fit(listing, "services")

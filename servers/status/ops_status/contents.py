@@ -6,7 +6,6 @@ import stat
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 
 from pydantic import Field
 
@@ -48,12 +47,29 @@ class Contents(Model):
     growing_files: list[GrowingFile] = Field(default_factory=list)
 
 
-def examine(survey: Survey, mount: Mount, descriptors: Descriptors, seconds: float) -> Contents:
+def _examine(survey: Survey, mount: Mount, descriptors: Descriptors, seconds: float) -> Contents:
     """Walk the filesystem for at most `seconds`, and watch its open files meanwhile."""
     what = f"contents of {text(mount.point)}"
+    # What is mounted inside it is not even looked at, since it may be dead.
+    inside = [
+        it
+        for it in read_mounts()
+        if it.point.startswith(mount.prefix) and it.device != mount.device
+    ]
+    elsewhere = tuple(other.prefix for other in inside)
+    # On btrfs, files carry the device number of their subvolume.
+    devices = {mount.device, os.stat(mount.point).st_dev}
+
+    def is_here(path: bytes) -> bool:
+        return path.startswith(mount.prefix) and not path.startswith(elsewhere)
+
+    def sizes_and_holders() -> dict[bytes, tuple[int, int]]:
+        files = open_files(descriptors, is_here)
+        return {path: (allocated(it), pid) for pid, path, it in files if it.st_dev in devices}
+
     started = time.monotonic()
-    opened = _open_on(mount, descriptors)
-    walk = _Walk(mount)
+    opened = sizes_and_holders()
+    walk = _Walk(mount.point, skipped={other.point for other in inside})
     walk.run(started + seconds)
     if walk.pending:
         survey.miss(what, "timeout", f"Counted {walk.files[mount.point]} files, not all.")
@@ -62,7 +78,7 @@ def examine(survey: Survey, mount: Mount, descriptors: Descriptors, seconds: flo
     if opened:
         time.sleep(max(started + GROWTH_SECONDS - time.monotonic(), 0))
     elapsed = time.monotonic() - started
-    still_open = _open_on(mount, descriptors)
+    still_open = sizes_and_holders()
     growth = Counter(
         {path: size - opened.get(path, (size,))[0] for path, (size, _) in still_open.items()}
     )
@@ -77,7 +93,7 @@ def examine(survey: Survey, mount: Mount, descriptors: Descriptors, seconds: flo
         largest_files=[described(path, size) for path, size in sizes.most_common(SHOWN)],
         largest_folders=walk.heaviest(walk.sizes),
         folders_with_most_files=walk.heaviest(walk.files),
-        deleted_files=deleted_files(survey, descriptors, mount.device),
+        deleted_files=deleted_files(survey, descriptors, devices),
         growing_files=[
             GrowingFile(
                 **dict(described(path, still_open[path][0])),
@@ -92,30 +108,21 @@ def start_examining(
     survey: Survey, mount: Mount, descriptors: Descriptors, seconds: float
 ) -> RiskyCall[Contents]:
     return RiskyCall(
-        ("contents", mount),
-        lambda: examine(survey, mount, descriptors, seconds),
+        ("contents", mount, seconds),
+        lambda: _examine(survey, mount, descriptors, seconds),
         seconds + 2 * PATIENCE_SECONDS,
     )
 
 
-def _open_on(mount: Mount, descriptors: Descriptors) -> dict[bytes, tuple[int, int]]:
-    """The size and the holder of each open file."""
-    return {
-        path: (allocated(status), pid)
-        for pid, path, status in open_files(descriptors, under=mount.point)
-        if status.st_dev == mount.device
-    }
-
-
 class _Walk:
-    def __init__(self, mount: Mount) -> None:
-        self.pending = [mount.point]
+    def __init__(self, top: bytes, skipped: set[bytes]) -> None:
+        self.pending = [top]
         self.sizes: Counter[bytes] = Counter()
         self.files: Counter[bytes] = Counter()
         self.largest: list[tuple[int, bytes]] = []
         self.denied = 0
-        self._top = mount.point
-        self._other_mounts = {other.point for other in read_mounts()}
+        self._top = top
+        self._skipped = skipped
         self._linked: set[int] = set()
 
     def run(self, deadline: float) -> None:
@@ -141,6 +148,9 @@ class _Walk:
             for folder, total in totals.items()
             if folder != self._top and 2 * total > totals[parent := os.path.dirname(folder)]
         }
+        # The filesystem itself is an answer only where it has no heavy folder at all.
+        if any(10 * total > totals[self._top] for it, total in totals.items() if it != self._top):
+            explained.add(self._top)
         telling = (folder for folder, total in totals.items() if total and folder not in explained)
         return [
             Folder(path=text(folder), size_bytes=self.sizes[folder], files=self.files[folder])
@@ -148,28 +158,24 @@ class _Walk:
         ]
 
     def _entries(self, folder: bytes) -> Iterator[tuple[bytes, os.stat_result]]:
-        first: list[bytes] = []
-        with suppress(OSError):
-            try:
-                entries = os.scandir(folder)
-            except PermissionError:
-                self.denied += 1
-                return
-            with entries:
-                for entry in entries:
-                    # Another mount is not even looked at, since it may be dead.
-                    if entry.path in self._other_mounts:
-                        continue
-                    try:
-                        status = entry.stat(follow_symlinks=False)
-                    except OSError:
-                        continue
-                    if stat.S_ISDIR(status.st_mode):
-                        (first if entry.name in _USUAL_SUSPECTS else self.pending).append(
-                            entry.path
-                        )
-                    yield entry.path, status
-        self.pending += first
+        try:
+            entries = os.scandir(folder)
+        except OSError as error:
+            self.denied += isinstance(error, PermissionError)
+            return
+        suspects: list[bytes] = []
+        with entries:
+            for entry in entries:
+                if entry.path in self._skipped:
+                    continue
+                try:
+                    status = entry.stat(follow_symlinks=False)
+                except OSError:
+                    continue
+                if stat.S_ISDIR(status.st_mode):
+                    (suspects if entry.name in _USUAL_SUSPECTS else self.pending).append(entry.path)
+                yield entry.path, status
+        self.pending += suspects
 
     def _count(self, path: bytes, status: os.stat_result) -> int:
         size = allocated(status)

@@ -4,7 +4,7 @@ import os
 import re
 import stat
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 
 from ops_common.results import Model
@@ -75,13 +75,13 @@ def scan_descriptors(survey: Survey) -> Descriptors:
 
 
 def open_files(
-    descriptors: Descriptors, *, under: bytes = b"/", ending: bytes = b""
+    descriptors: Descriptors, wanted: Callable[[bytes], bool]
 ) -> Iterator[tuple[int, bytes, os.stat_result]]:
     """Each open regular file once, with the first process that holds it."""
     seen = set()
     for pid, targets in descriptors.items():
         for link, target in targets.items():
-            if not (target.endswith(ending) and target.startswith(under)):
+            if not wanted(target):
                 continue
             with suppress(OSError):
                 status = os.stat(link)
@@ -91,24 +91,29 @@ def open_files(
 
 
 def deleted_files(
-    survey: Survey, descriptors: Descriptors, device: int | None = None
+    survey: Survey, descriptors: Descriptors, devices: Collection[int] = ()
 ) -> list[OpenFile]:
     """The largest files that are gone from their folder and still take space."""
 
     def find() -> list[OpenFile]:
         files = [
             (allocated(status), target.removesuffix(_DELETED), pid)
-            for pid, target, status in open_files(descriptors, ending=_DELETED)
-            if status.st_nlink == 0 and status.st_blocks and not target.startswith(_NOT_FILES)
-            if device in (None, status.st_dev)
+            for pid, target, status in open_files(descriptors, _looks_deleted)
+            if status.st_nlink == 0 and status.st_blocks
+            if not devices or status.st_dev in devices
         ]
         return [
             OpenFile(path=text(path), size_bytes=size, held_by=holder(pid))
             for size, path, pid in sorted(files, reverse=True)[:DELETED_FILES_SHOWN]
         ]
 
-    call = RiskyCall(("deleted files", device, *descriptors), find)
+    whose = next(iter(descriptors)) if len(descriptors) == 1 else "all"
+    call = RiskyCall(("deleted files", whose, *devices), find)
     return survey.attempt("deleted files", call.result) or []
+
+
+def _looks_deleted(target: bytes) -> bool:
+    return target.endswith(_DELETED) and not target.startswith(_NOT_FILES)
 
 
 def allocated(status: os.stat_result) -> int:

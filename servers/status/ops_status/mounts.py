@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -9,10 +11,13 @@ from ops_status.procfs import read, text
 from ops_status.survey import RiskyCall
 
 # These hold no data. Asking an automount point for its size would also mount it.
-_VIRTUAL = frozenset(
-    b"autofs binfmt_misc bpf cgroup cgroup2 configfs debugfs devpts devtmpfs efivarfs fusectl "
-    b"hugetlbfs mqueue nsfs proc pstore rpc_pipefs securityfs selinuxfs sysfs tracefs".split()
+_VIRTUAL = (
+    *("autofs", "binfmt_misc", "bpf", "cgroup", "cgroup2", "configfs", "debugfs", "devpts"),
+    *("devtmpfs", "efivarfs", "fusectl", "hugetlbfs", "mqueue", "nsfs", "proc", "pstore"),
+    *("rpc_pipefs", "securityfs", "selinuxfs", "sysfs", "tracefs"),
 )
+# These report their size from memory.
+_ALWAYS_ANSWER = ("ext2", "ext3", "ext4", "ramfs", "squashfs", "tmpfs")
 _ESCAPE = re.compile(rb"\\([0-7]{3})")
 
 
@@ -24,6 +29,10 @@ class Mount(NamedTuple):
     read_only: bool
     forced_read_only: bool
     """Mounted for writing, yet the kernel refuses writes, as it does after disk errors."""
+
+    @property
+    def prefix(self) -> bytes:
+        return self.point.rstrip(b"/") + b"/"
 
 
 Space = dict[Mount, os.statvfs_result | OSError]
@@ -39,7 +48,7 @@ def parse_mounts(mountinfo: bytes) -> list[Mount]:
         writable = b"rw" in options.split(b",")
         refuses = not {b"ro", b"emergency_ro"}.isdisjoint(device_options.split(b","))
         # A later mount on the same point hides the earlier one.
-        mounts[point] = kind not in _VIRTUAL and Mount(
+        mounts[point] = Mount(
             point,
             text(_unescape(source)),
             text(kind),
@@ -47,32 +56,49 @@ def parse_mounts(mountinfo: bytes) -> list[Mount]:
             read_only=refuses or not writable,
             forced_read_only=refuses and writable,
         )
-    return [mount for mount in mounts.values() if mount]
+    return list(mounts.values())
 
 
 def read_mounts() -> list[Mount]:
-    return parse_mounts(read("/proc/self/mountinfo"))
+    """This process's mounts, without the read-only state that its own sandbox may add."""
+    hosts: list[Mount] = []
+    with suppress(OSError):
+        hosts = parse_mounts(read("/proc/1/mountinfo"))
+
+    def unsandboxed(mount: Mount) -> Mount:
+        outside = holding(hosts, mount.point) if mount.read_only else None
+        if outside is None or outside.device != mount.device:
+            return mount
+        return mount._replace(
+            read_only=outside.read_only, forced_read_only=outside.forced_read_only
+        )
+
+    return [unsandboxed(mount) for mount in parse_mounts(read("/proc/self/mountinfo"))]
 
 
 def read_space() -> Space:
     """Each filesystem once, under its shortest mount point, with its figures or their failure."""
-    by_device: dict[int, Mount] = {}
-    for mount in sorted(read_mounts(), key=lambda mount: len(mount.point)):
-        by_device.setdefault(mount.device, mount)
-    calls = {
-        mount: RiskyCall(mount, partial(os.statvfs, mount.point)) for mount in by_device.values()
-    }
+    mounts = sorted(
+        (it for it in read_mounts() if it.type not in _VIRTUAL), key=lambda it: len(it.point)
+    )
+    by_device = {mount.device: mount for mount in reversed(mounts)}
+    # Reaching a local filesystem can still hang, if it is mounted inside one that is not.
+    risky = tuple(mount.prefix for mount in mounts if mount.type not in _ALWAYS_ANSWER)
+    askers: dict[Mount, Callable[[], os.statvfs_result]] = {}
+    for mount in by_device.values():
+        ask = partial(os.statvfs, mount.point)
+        askers[mount] = RiskyCall(mount, ask).result if mount.prefix.startswith(risky) else ask
     space: Space = {}
-    for mount, call in calls.items():
+    for mount, asker in askers.items():
         try:
-            space[mount] = call.result()
+            space[mount] = asker()
         except OSError as error:
             space[mount] = error
     return space
 
 
-def mount_holding(path: bytes) -> Mount | None:
-    above = (it for it in read_mounts() if (path + b"/").startswith(it.point.rstrip(b"/") + b"/"))
+def holding(mounts: Iterable[Mount], path: bytes) -> Mount | None:
+    above = (mount for mount in mounts if (path + b"/").startswith(mount.prefix))
     return max(above, key=lambda mount: len(mount.point), default=None)
 
 

@@ -11,7 +11,7 @@ from ops_common.errors import UserError
 from ops_common.results import Model
 from ops_status.descriptors import holder
 from ops_status.identity import Owner
-from ops_status.mounts import Mount, mount_holding
+from ops_status.mounts import Mount, holding, read_mounts
 from ops_status.procfs import read, text, user_name
 from ops_status.survey import RiskyCall, Survey
 
@@ -34,7 +34,7 @@ def locate(survey: Survey, path: str) -> tuple[Mount, PathFacts | None]:
     raw = os.path.normpath(path).encode()
     found = survey.attempt(path, RiskyCall(raw, lambda: _nearest_existing(raw)).result)
     real, facts = found or (raw, None)
-    if (mount := mount_holding(real)) is None:
+    if (mount := holding(read_mounts(), real)) is None:
         raise UserError(f"No filesystem holds {path}. Leave out `path` to list them all.")
     return mount, facts
 

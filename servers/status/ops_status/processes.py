@@ -23,6 +23,7 @@ from ops_status.sockets import Listener, listening_sockets, tcp_states
 from ops_status.survey import Survey
 
 COMMAND_CHARACTERS = 300
+COMMAND_BYTES_SEARCHED = 32_768
 
 SortKey = Literal["cpu", "memory", "descriptors", "threads"]
 
@@ -136,6 +137,7 @@ class ProcessView:
 
     def describe(self, stat: Stat) -> Process:
         owner = identify(stat.pid)
+        command = self._command(owner, stat)
         started = datetime.now(UTC) - timedelta(seconds=stat.age_seconds)
         return Process(
             **dict(owner),
@@ -146,8 +148,8 @@ class ProcessView:
             threads=stat.threads,
             descriptors=self._count_descriptors(stat.pid),
             descriptor_limit=descriptor_limit(stat.pid),
-            started=started.replace(microsecond=0),
-            command=self._command(owner, stat),
+            started=started,
+            command=command and clip(command, COMMAND_CHARACTERS),
         )
 
     def _is(self, name: str, stat: Stat) -> bool:
@@ -168,8 +170,8 @@ class ProcessView:
             return None
         with self._survey.reading("command lines"):
             raw = read_memory_file(stat.pid, "cmdline", blocked=stat.state == "blocked")
-            arguments = text(raw).rstrip("\0").split("\0")
-            return clip(mask_command(arguments), COMMAND_CHARACTERS) if raw else None
+            arguments = text(raw[:COMMAND_BYTES_SEARCHED]).rstrip("\0").split("\0")
+            return mask_command(arguments) if raw else None
         return None
 
     def _count_descriptors(self, pid: int) -> int | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 
 from ops_common.results import Finding
 from ops_common.settings.services import service_of
@@ -10,6 +11,7 @@ from ops_status.cgroups import Limit
 from ops_status.overview import HostOverview
 
 NEAR_PERCENT = 90
+STARTING_UP = timedelta(seconds=1)
 
 # Starting up to answer a question takes CPU, which is no finding.
 _THIS_PROGRAM = re.compile(r"(\S+ )?(\S*/|-m )?ops[-_]assistant (mcp|ask|serve)\b")
@@ -122,7 +124,8 @@ def cpu_stolen(host: HostOverview) -> Iterator[Finding]:
 
 
 def cpu_hogged(host: HostOverview) -> Iterator[Finding]:
-    others = [it for it in host.top_cpu if not _THIS_PROGRAM.match(it.command or "")]
+    settled = (it for it in host.top_cpu if datetime.now(UTC) - it.started > STARTING_UP)
+    others = [it for it in settled if not _THIS_PROGRAM.match(it.command or "")]
     if not others:
         return
     top, busy, cores = others[0], host.cpu.percent or 0, host.cpu.cores
