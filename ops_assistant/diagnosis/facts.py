@@ -5,8 +5,8 @@ from datetime import datetime
 from pydantic import Field
 
 from ops_common.clues import Condition
+from ops_common.owners import Owner, PathFacts
 from ops_common.results import Finding, Model, Result
-from ops_common.settings.services import service_of
 
 
 class ServiceRow(Model):
@@ -52,17 +52,6 @@ class Health(ServiceRow, Result):
     directives: dict[str, str]
 
 
-class Owner(Model):
-    pid: int
-    name: str
-    user: str
-    unit: str | None
-
-    @property
-    def service(self) -> str | None:
-        return service_of(self.unit)
-
-
 class Process(Owner, Result):
     state: str
     cpu_percent: float
@@ -89,16 +78,6 @@ class Filesystem(Model):
     read_only: bool
     percent: int
     available_bytes: int
-
-
-class PathFacts(Model):
-    path: str
-    exists: bool
-    owner: str
-    group: str
-    mode: str
-    changed_at: datetime
-    locked_by: Owner | None
 
 
 class Disks(Result):

@@ -98,9 +98,8 @@ async def who_holds_the_lock(case: Case, finding: Finding) -> list[Finding]:
     disks = await _disks_at(case, finding)
     if not (disks and disks.path and (holder := disks.path.locked_by)):
         return [finding]
-    who = f"{holder.name} (pid {holder.pid}, in {holder.unit or 'no unit'})"
-    reason = f"{finding.culprit} is locked by {who}"
-    return [case.because(confirmed(finding), reason, next_step=f"Wait for {who}, or end it.")]
+    reason = f"{finding.culprit} is locked by {holder}"
+    return [case.because(confirmed(finding), reason, next_step=f"Wait for {holder}, or end it.")]
 
 
 async def whether_its_disk_is_full(case: Case, finding: Finding) -> list[Finding]:

@@ -42,7 +42,7 @@ async def _held(case: Case, finding: Finding, listener: Listener) -> Finding:
     evidence = [f"{listener.protocol} {listener.address}:{listener.port} has a listener"]
     holder = f"a process of the account {listener.user}"
     if owner := listener.owner:
-        holder = f"{owner.name} (pid {owner.pid}, in {owner.unit or 'no unit'})"
+        holder = str(owner)
         if process := await case.investigation.ask(Process, "get_process_info", pid=owner.pid):
             started = f"{process.started:%Y-%m-%d %H:%M:%S} UTC"
             evidence.append(f"Process {owner.pid} has run since {started}: {process.command}")

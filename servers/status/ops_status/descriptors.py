@@ -7,9 +7,10 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 
+from ops_common.owners import Owner
 from ops_common.results import Model
 from ops_common.words import count
-from ops_status.identity import Owner, identify
+from ops_status.identity import identify
 from ops_status.procfs import pids, read, text
 from ops_status.survey import RiskyCall, Survey
 

@@ -6,12 +6,13 @@ import os
 import psutil
 from pydantic import Field
 
+from ops_common.owners import PathFacts
 from ops_common.results import Finding, Model, Result
 from ops_status.contents import Contents, start_examining
 from ops_status.descriptors import Descriptors, scan_descriptors
 from ops_status.meters import LONGEST_WINDOW_SECONDS, SHORTEST_WINDOW_SECONDS, Meter, Window
 from ops_status.mounts import Mount, Space, read_space
-from ops_status.paths import PathFacts, locate
+from ops_status.paths import locate
 from ops_status.procfs import Pressure, percent, read_pressure, text
 from ops_status.survey import Survey
 

@@ -3,31 +3,13 @@
 import re
 from contextlib import suppress
 
-from ops_common.results import Model
-from ops_common.settings.services import service_of
+from ops_common.owners import Owner
 from ops_status.cgroups import groups_of, unit_of
 from ops_status.procfs import read, text, user_name
 from ops_status.survey import RiskyCall
 
 _UID = re.compile(rb"^Uid:\s+\d+\s+(\d+)", re.MULTILINE)
 _SUPERVISOR_PROGRAM = re.compile(rb"(?:^|\0)SUPERVISOR_(GROUP|PROCESS)_NAME=([^\0]+)")
-
-
-class Owner(Model):
-    pid: int
-    name: str
-    user: str
-    unit: str | None
-    """The systemd unit, or the supervisord program."""
-
-    @property
-    def service(self) -> str | None:
-        return service_of(self.unit)
-
-    def __str__(self) -> str:
-        if self.service:
-            return f"{self.service} (pid {self.pid}, {self.name})"
-        return f"{self.name} (pid {self.pid}, user {self.user})"
 
 
 def identify(pid: int) -> Owner:

@@ -8,24 +8,11 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from ops_common.errors import UserError
-from ops_common.results import Model
+from ops_common.owners import PathFacts
 from ops_status.descriptors import holder
-from ops_status.identity import Owner
 from ops_status.mounts import Mount, holding, read_mounts
 from ops_status.procfs import read, text, user_name
 from ops_status.survey import RiskyCall, Survey
-
-
-class PathFacts(Model):
-    """The path that was asked about or, if that does not exist, the nearest folder above it."""
-
-    path: str
-    exists: bool
-    owner: str
-    group: str
-    mode: str
-    changed_at: datetime
-    locked_by: Owner | None
 
 
 def locate(survey: Survey, path: str) -> tuple[Mount, PathFacts | None]:

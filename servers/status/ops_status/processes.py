@@ -10,12 +10,13 @@ from itertools import islice
 from typing import Literal
 
 from ops_common.errors import UserError
+from ops_common.owners import Owner
 from ops_common.redaction import mask_command
 from ops_common.results import Model, Result, clip
 from ops_status.cgroups import ControlGroups, CpuLimit, MemoryLimit, TaskLimit, groups_of, lineage
 from ops_status.cpu import Cpu
 from ops_status.descriptors import OpenFile, deleted_files, descriptor_limit, descriptors_of
-from ops_status.identity import Owner, identify, read_memory_file
+from ops_status.identity import identify, read_memory_file
 from ops_status.meters import Meter, Window
 from ops_status.process_table import Stat, Table, cpu_percent, read_stat, read_table
 from ops_status.procfs import read, text

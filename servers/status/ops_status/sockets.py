@@ -10,9 +10,9 @@ from collections.abc import Collection, Container, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from ops_common.owners import Owner
 from ops_common.results import Model
 from ops_status.descriptors import holder, scan_descriptors
-from ops_status.identity import Owner
 from ops_status.procfs import read, user_name
 from ops_status.survey import Survey
 
