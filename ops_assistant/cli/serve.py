@@ -12,6 +12,7 @@ from mcp import StdioServerParameters
 from ops_assistant.accounts import tokens, users
 from ops_assistant.channels.hosts import host_routes
 from ops_assistant.channels.web.app import create_app
+from ops_assistant.cli.channels import running_channels
 from ops_assistant.cli.mcp import TOOL_SETS
 from ops_assistant.cli.options import config_option
 from ops_assistant.cli.wiring import build_agent, model_option, with_model
@@ -73,21 +74,22 @@ async def _serve(
     url = settings.web.origin or url_of(listener)
     hub = Hub(settings, url, access, database, fleet, conversations)
     origins = {url, *(f"http://{host}" for host in loopback_hosts(listener))}
-    # No access log: a sign-in link's token is in its address.
-    config = uvicorn.Config(
-        create_app(hub, origins, [host_routes(roster, database, key.public)]),
-        log_config=None,
-        access_log=False,
-        timeout_graceful_shutdown=3,
-        ws_max_size=MAX_FRAME_BYTES,
-    )
     async with (
         database.peers.running(),
         fleet.running(),
         roster.running(),
         toolbox.running(),
         conversations.running(),
+        running_channels(hub) as hooks,
     ):
+        # No access log: a sign-in link's token is in its address.
+        config = uvicorn.Config(
+            create_app(hub, origins, [*hooks, host_routes(roster, database, key.public)]),
+            log_config=None,
+            access_log=False,
+            timeout_graceful_shutdown=3,
+            ws_max_size=MAX_FRAME_BYTES,
+        )
         if not installed:  # Whoever reads the journal could use the link.
             await _welcome(hub, demo)
         await WatchedServer(config).serve([listener])

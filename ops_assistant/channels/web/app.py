@@ -1,6 +1,6 @@
 """The hub's HTTP application."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -9,8 +9,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.routing import Route, WebSocketRoute
 
 from ops_assistant.accounts.passwords import PasswordCheck, ThrottledError
+from ops_assistant.channels.alerts import listing as alerts
 from ops_assistant.channels.web import chat, history, operations, sign_in, tools
 from ops_assistant.channels.web.guards import Guards
 from ops_assistant.conversations.conversation import ConflictError
@@ -32,7 +34,8 @@ STATUS_CODES: dict[type[Exception], int] = {
 }
 
 
-def create_app(hub: Hub, origins: Collection[str], channels: Iterable[APIRouter] = ()) -> FastAPI:
+def create_app(hub: Hub, origins: Collection[str], hooks: Sequence[APIRouter] = ()) -> FastAPI:
+    """`hooks` are for other programs. They take a signature or a token, and never the cookie."""
     app = FastAPI(
         title="ops-assistant", version=version("ops-assistant"), docs_url=None, redoc_url=None
     )
@@ -40,7 +43,9 @@ def create_app(hub: Hub, origins: Collection[str], channels: Iterable[APIRouter]
     app.state.passwords = PasswordCheck(hub.database)
     app.state.openid = sign_in.openid_client(hub)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
-    app.add_middleware(Guards, origins=origins)
+    routes = (route for hook in hooks for route in hook.routes)
+    hook_paths = {route.path for route in routes if isinstance(route, Route | WebSocketRoute)}
+    app.add_middleware(Guards, origins=origins, hook_paths=hook_paths)
     app.add_exception_handler(UserError, _explain)
     app.add_exception_handler(RequestValidationError, _explain_invalid)
     for router in (
@@ -49,7 +54,8 @@ def create_app(hub: Hub, origins: Collection[str], channels: Iterable[APIRouter]
         history.router,
         tools.router,
         operations.router,
-        *channels,
+        alerts.router,
+        *hooks,
     ):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=STATIC))

@@ -48,3 +48,12 @@ async def _in_browser(caller: SignedIn) -> Caller:
 
 
 InBrowser = Annotated[Caller, Depends(_in_browser)]
+
+
+async def _token_owner(caller: SignedIn) -> Caller:
+    if caller.via != "api":
+        raise HTTPException(401, "Send a personal token.", {"WWW-Authenticate": "Bearer"})
+    return caller
+
+
+TokenOwner = Annotated[Caller, Depends(_token_owner)]

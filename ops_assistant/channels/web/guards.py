@@ -24,8 +24,9 @@ PROBES = frozenset({"/healthz"})
 
 
 class Guards:
-    def __init__(self, app: ASGIApp, origins: Collection[str]) -> None:
+    def __init__(self, app: ASGIApp, origins: Collection[str], hook_paths: Collection[str]) -> None:
         self._app = app
+        self._hook_paths = hook_paths
         self._origins = origins
         self._hosts = {origin.partition("://")[2] for origin in origins}
 
@@ -44,7 +45,9 @@ class Guards:
 
     def _refusal(self, scope: Scope) -> JSONResponse | None:
         headers = Headers(scope=scope)
-        if headers.get("host", "").lower() not in self._hosts:
+        # A hook has no session to steal, and its sender may know the hub by any name.
+        is_hook = scope["path"] in self._hook_paths
+        if not is_hook and headers.get("host", "").lower() not in self._hosts:
             return _refuse(421, "Unknown Host header. Set web.public_url to the address you use.")
         changes_state = scope.get("method") not in ("GET", "HEAD")
         if ("origin" in headers and headers["origin"] not in self._origins) or (

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, StrictBool
 from ops_assistant.agent.tools import Invocation
 from ops_assistant.channels.web.callers import InBrowser, SignedIn, TheHub
 from ops_assistant.channels.web.tools import data_of
+from ops_common.identity import Caller
 
 LIST_TOOL = "list_operations"
 
@@ -48,9 +49,13 @@ async def decide(
     hub: TheHub, caller: InBrowser, operation_id: str, body: Decision
 ) -> dict[str, Any]:
     """Pass on a person's click, and return once the operation has its outcome."""
-    arguments = {"operation_id": operation_id, "approve": body.approve}
-    call = Invocation(replace(caller, operation=operation_id), "decide_operation", arguments)
+    call = decision(caller, operation_id, body.approve)
     return data_of(await hub.fleet.invoke_unlisted(call, beside=LIST_TOOL))
+
+
+def decision(caller: Caller, operation_id: str, approve: bool) -> Invocation:
+    arguments = {"operation_id": operation_id, "approve": approve}
+    return Invocation(replace(caller, operation=operation_id), "decide_operation", arguments)
 
 
 @router.get("/audit")

@@ -155,6 +155,7 @@ def _gather_rules(settings: Settings) -> AccessRules:
 def _grants(rule: Rule, request: Request, access: AccessRules) -> bool:
     return (
         request.right in rule.allow
+        and (request.right == "read" or not request.caller.only_reads)
         and any(_includes(who, request.caller, access) for who in rule.who)
         and any(fnmatchcase(request.host, pattern) for pattern in rule.hosts)
         and any(_covers(pattern, request) for pattern in rule.services)

@@ -24,6 +24,16 @@ class Caller:
     operation: str | None = None
     """Set only when the hub passes on a person's decision about this one operation."""
 
+    @property
+    def can_be_asked(self) -> bool:
+        """False where the hub has no way to show a person a form."""
+        return self.via != "webhook"
+
+    @property
+    def only_reads(self) -> bool:
+        """No person stands behind an alert, so no rule gives it more."""
+        return self.via == "alert"
+
 
 def os_account() -> str:
     """The account running this process. From the uid: anyone can set `$USER`."""

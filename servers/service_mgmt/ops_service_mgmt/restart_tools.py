@@ -85,7 +85,8 @@ def _can_ask(ctx: Call) -> bool:
     offer = ctx.client_capabilities and ctx.client_capabilities.elicitation
     shows_forms = bool(offer and (offer.form is not None or offer.url is None))
     modern = ctx.protocol_version in MODERN_PROTOCOL_VERSIONS
-    return shows_forms and (modern or ctx.session.can_send_request)
+    reaches_client = modern or ctx.session.can_send_request
+    return shows_forms and reaches_client and current_caller().can_be_asked
 
 
 def _question(operation: Operation) -> InputRequiredResult:

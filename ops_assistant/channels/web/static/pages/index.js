@@ -1,5 +1,6 @@
 // The pages, by the first part of the address after `#/`. Those with a label are in the sidebar.
 
+import { Alerts } from "./alerts.js";
 import { Approvals } from "./approvals.js";
 import { Audit } from "./audit.js";
 import { Conversation } from "./conversation.js";
@@ -7,6 +8,7 @@ import { Home } from "./home.js";
 
 export const PAGES = {
   "": { View: Home, label: "New question", icon: "square-pen" },
+  alerts: { View: Alerts, label: "Alerts", icon: "triangle-alert" },
   approvals: {
     View: Approvals,
     label: "Approvals",

@@ -1,0 +1,1 @@
+"""Alerts from Alertmanager and Grafana, which reach people already investigated."""

@@ -1,0 +1,134 @@
+"""Takes alerts in, investigates them, and keeps chat up to date."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from weakref import WeakValueDictionary
+
+import structlog
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from ops_assistant.agent.events import TurnEnded
+from ops_assistant.channels.alerts import wording
+from ops_assistant.channels.alerts.payloads import Notification, alert_from
+from ops_assistant.channels.chat.courier import Courier, Reply, Sent
+from ops_assistant.channels.chat.platform import Place, RefusedError
+from ops_assistant.channels.chat.wording import answer
+from ops_assistant.channels.jobs import Checkpoint, Jobs, Queue
+from ops_assistant.hub import Hub
+from ops_assistant.store import alerts as stored
+from ops_assistant.store import jobs as stored_jobs
+from ops_assistant.store.alerts import Changes, Investigation, Report
+from ops_common.access import Request
+from ops_common.identity import Caller
+
+# However many notifications touch an investigation, its message is edited once in this time.
+REDRAW_SECONDS = 5
+
+log = structlog.get_logger()
+
+
+class Case(BaseModel):
+    investigation_id: str
+
+
+class Opening(Case):
+    caller: Caller
+
+
+class Post(Sent):
+    resolution_told: bool = False
+
+
+class AlertDesk:
+    def __init__(self, hub: Hub, jobs: Jobs, couriers: Sequence[Courier]) -> None:
+        self._hub = hub
+        self._jobs = jobs
+        self._couriers = couriers
+        self._openings = Queue(jobs, "investigate", Opening, self._investigate)
+        self._redraws = Queue(jobs, "redraw-alert", Case, self._redraw)
+        self._posting: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+
+    async def take(self, caller: Caller, notification: Notification) -> Changes:
+        """Returns once the alerts, and the work that they call for, are stored."""
+        # Tool calls go to the first host. Its diagnosis would be wrong for any other.
+        host = self._hub.fleet.connections[0].host
+        self._hub.access.require(Request(caller, "read", host))
+        changes = await self._hub.database.run(self._store, caller, notification, {host})
+        self._jobs.wake()
+        return changes
+
+    def _store(
+        self, db: Connection, caller: Caller, notification: Notification, hosts: set[str]
+    ) -> Changes:
+        settings = self._hub.settings
+        alerts = [alert_from(sent, caller.user, settings, hosts) for sent in notification.alerts]
+        changes = stored.record(db, caller.user, alerts, hosts, settings.alerts.max_investigations)
+        openings = [Opening(investigation_id=each, caller=caller) for each in changes.opened]
+        stored_jobs.add(db, [self._openings.job(each.investigation_id, each) for each in openings])
+        # A second past the period's end, so that a write from its last moment is seen.
+        due_at = (time.time() // REDRAW_SECONDS + 1) * REDRAW_SECONDS + 1
+        redraws = [
+            self._redraws.job((each, due_at), Case(investigation_id=each))
+            for each in changes.touched
+        ]
+        stored_jobs.add(db, redraws, due_at)
+        return changes
+
+    async def _investigate(self, opening: Opening, _: Checkpoint) -> None:
+        investigation = await self._load(opening)
+        if not (investigation.skipped or investigation.report):
+            report = await self._diagnose(opening.caller, investigation.service)
+            await self._hub.database.run(stored.set_report, investigation.id, report)
+        await asyncio.gather(
+            *(self._tell(each, opening, may_start=True) for each in self._couriers)
+        )
+
+    async def _redraw(self, case: Case, _: Checkpoint) -> None:
+        await asyncio.gather(*(self._tell(each, case, may_start=False) for each in self._couriers))
+
+    async def _diagnose(self, caller: Caller, service: str | None) -> Report:
+        # A slash command reaches no model, and nothing of the alert but a checked name is in it.
+        entries = await self._hub.conversations.ask(caller, f"/why {service or ''}")
+        events = [entry.event async for entry in entries]
+        ended = events[-1]
+        assert isinstance(ended, TurnEnded)
+        if service and not ended.findings:  # A label such as `job` often names no service.
+            return await self._diagnose(caller, None)
+        return Report(answer=answer(events, ended), findings=ended.findings, whole_host=not service)
+
+    async def _tell(self, courier: Courier, case: Case, *, may_start: bool) -> None:
+        platform = courier.platform
+        if platform.alerts_channel is None:
+            return
+        key = case.investigation_id, platform.name
+        async with self._posting.setdefault(key, asyncio.Lock()):
+            if known := await self._hub.database.run(stored.post, *key):
+                post = Post.model_validate_json(known)
+            elif may_start:
+                post = Post(place=Place(channel=platform.alerts_channel))
+            else:
+                return  # The first message is still to come, and will have the news.
+            try:
+                await self._draw(courier, case, post)
+            except RefusedError as error:
+                log.error("chat refused an alert", platform=platform.name, problem=str(error))
+
+    async def _draw(self, courier: Courier, case: Case, post: Post) -> None:
+        async def save() -> None:
+            key = case.investigation_id, courier.platform.name
+            await self._hub.database.run(stored.set_post, *key, post.model_dump_json())
+
+        shown = None
+        # Again if it changed while the message waited for its turn.
+        while (message := wording.post(investigation := await self._load(case))) != shown:
+            await Reply(courier, post, save).show(message.markdown, message.buttons)
+            shown = message
+        if investigation.resolved_at and not post.resolution_told:
+            await Reply(courier, Sent(place=post.thread)).show(wording.resolution(investigation))
+            post.resolution_told = True
+            await save()
+
+    async def _load(self, case: Case) -> Investigation:
+        return await self._hub.database.run(stored.load, case.investigation_id)

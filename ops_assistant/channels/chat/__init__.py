@@ -1,0 +1,1 @@
+"""What all chat platforms share: the bot, its messages and their delivery."""

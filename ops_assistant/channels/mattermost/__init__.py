@@ -1,0 +1,1 @@
+"""Mattermost: a slash command, an outgoing webhook and buttons."""

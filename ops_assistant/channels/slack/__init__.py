@@ -1,0 +1,1 @@
+"""Slack, by HTTP and by Socket Mode."""
