@@ -13,8 +13,9 @@ OPS_ASSISTANT = str(Path(sys.executable).with_name("ops-assistant"))
 
 
 def write_settings(folder, **sections):
-    """Write a settings file that keeps state in `folder` and reads no journal, unless told to."""
-    defaults = {"host_name": "web-1", "state_dir": "state", "logs": {"journal": False}}
+    """Write a settings file that keeps state in `folder` and reads no logs, unless told to."""
+    defaults = {"host_name": "web-1", "state_dir": "state"}
+    defaults["logs"] = {"journal": False, "sources": {}}
     path = Path(folder, "config.yaml")
     path.write_text(yaml.safe_dump(defaults | sections))
     return path

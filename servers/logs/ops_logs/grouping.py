@@ -1,0 +1,179 @@
+"""Counts records by pattern."""
+
+import math
+import re
+import time
+from array import array
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import chain
+
+from ops_common.errors import UserError
+from ops_common.results import Gap, clip
+from ops_logs import traces
+from ops_logs.levels import Level
+from ops_logs.needles import level_needle
+from ops_logs.patterns import cluster, signature
+from ops_logs.presenting import Ref, fitted, level_name, masked, moment, shorten
+from ops_logs.records import Record
+from ops_logs.results import Group, Groups
+from ops_logs.selection import Selection
+
+BUCKETS = 12
+_MOST_KINDS = 5_000
+_MOST_SHOWN = 100
+_LONGEST_MESSAGE = 2_000
+
+
+@dataclass(slots=True)
+class _Kind:
+    """Records of one source and level whose messages have the same words."""
+
+    message: bytes
+    sample: Record
+    times: "array[float]" = field(default_factory=lambda: array("d"))
+    seen_before: bool = False
+
+
+@dataclass
+class _Cluster:
+    pattern: str
+    kinds: list[_Kind]
+    is_new: bool | None
+
+    def __post_init__(self) -> None:
+        self.count = sum(len(kind.times) for kind in self.kinds)
+        self.level = max(kind.sample.severity for kind in self.kinds)
+        self.sample = max((kind.sample for kind in self.kinds), key=lambda record: record.key)
+
+
+class _Tally:
+    def __init__(self, since: float) -> None:
+        self._since = since
+        self.kinds: dict[tuple[object, ...], _Kind] = {}
+        self._distinct: Counter[tuple[Level | None, bool]] = Counter()
+        self.overflowed = False
+
+    def take(self, records: list[Record]) -> None:
+        kinds, since = self.kinds, self._since
+        for record in records:
+            message = traces.headline(record.message)[:_LONGEST_MESSAGE]
+            key = (record.source, record.level, record.tag, signature(message))
+            kind = kinds.get(key) or self._add(key, message, record)
+            if record.time < since:
+                kind.seen_before = True
+                continue
+            if record.time >= kind.sample.time:
+                kind.sample = record
+            kind.times.append(record.time)
+
+    def _add(self, key: tuple[object, ...], message: bytes, record: Record) -> _Kind:
+        # Each level has its own allowance, so that no flood uses up that of a fatal line.
+        allowance = (record.level, record.time < self._since)
+        self._distinct[allowance] += 1
+        if self._distinct[allowance] > _MOST_KINDS:
+            self.overflowed = True
+            first_words = b" ".join(message.split()[:4])
+            key, message = (*key[:3], signature(first_words), "…"), first_words + b" 0"
+            if self._distinct[allowance] > 2 * _MOST_KINDS and key not in self.kinds:
+                key, message = (*key[:2], "…"), b"(other messages)"
+        prefix = record.tag + b": " if record.tag else b""
+        return self.kinds.setdefault(key, _Kind(prefix + message, record))
+
+
+def group(logs: Selection, cursor: str) -> Groups:
+    scan = logs.scan
+    skip = _resume(logs, cursor)
+    since, until = scan.since, min(scan.until, time.time())
+    scan.needle = level_needle(scan.least)
+    scan.by_level = scan.needle is not None
+    if bounded := math.isfinite(since):
+        scan.since -= until - since
+    tally = _Tally(since)
+    logs.run(tally.take)
+    if tally.overflowed:
+        detail = "There are too many kinds of message, so some are grouped by their first words."
+        scan.gaps.append(Gap(what="patterns", reason="partial", detail=detail))
+
+    clusters = _rank(_clusters(tally, can_tell_new=bounded and not scan.timed_out))
+    dated = [k.times for each in clusters for k in each.kinds if k.sample.dated]
+    start = since if bounded else min(map(min, dated), default=None)
+    end = until if bounded else max(map(max, dated), default=None)
+    step = max((end or 0) - (start or 0), 0) / BUCKETS
+    page = [_describe(each, start or 0, step or 1) for each in clusters[skip : skip + _MOST_SHOWN]]
+    coverage = logs.coverage()
+    result = fitted(
+        lambda limit: Groups(
+            groups=[g.model_copy(update={"sample": shorten(g.sample, limit)}) for g in page],
+            total=sum(each.count for each in clusters),
+            total_is_exact=not scan.timed_out,
+            total_groups=len(clusters),
+            since=None if start is None else moment(start),
+            until=None if end is None else moment(end),
+            bucket_seconds=round(step, 3),
+            coverage=coverage,
+            truncated=scan.timed_out,
+        ),
+        "groups",
+    )
+    shown = skip + len(result.groups)
+    if shown >= len(clusters):
+        return result
+    window = f"{since:.6f}_{until:.6f}" if bounded else "_"
+    return result.model_copy(update={"truncated": True, "next_cursor": f"{shown}_{window}"})
+
+
+def _resume(logs: Selection, cursor: str) -> int:
+    """How many groups to skip. A later page keeps the first page's window."""
+    if not cursor:
+        return 0
+    parts = re.fullmatch(r"(\d{1,6})_(?:_|(-?\d{1,10}\.\d+)_(\d{1,10}\.\d+))", cursor)
+    if parts is None:
+        raise UserError("That is not a cursor. Pass `next_cursor` as it is, or leave it out.")
+    if parts[2]:
+        logs.scan.since, logs.scan.until = float(parts[2]), float(parts[3])
+    return int(parts[1])
+
+
+def _clusters(tally: _Tally, *, can_tell_new: bool) -> list[_Cluster]:
+    kinds = list(tally.kinds.values())
+    clusters = []
+    for pattern, members in cluster([masked(kind.message) for kind in kinds]).items():
+        if present := [kinds[index] for index in members if kinds[index].times]:
+            is_new: bool | None = False
+            if not any(kinds[index].seen_before for index in members):
+                is_new = (can_tell_new and present[0].sample.dated) or None
+            clusters.append(_Cluster(pattern, present, is_new))
+    return clusters
+
+
+def _rank(clusters: list[_Cluster]) -> list[_Cluster]:
+    """The gravest and the most frequent in turn, so that neither crowds out the other."""
+    frequent = sorted(clusters, key=lambda each: (-each.count, -each.level, each.pattern))
+    grave = sorted(frequent, key=lambda each: (-each.level, not each.is_new))
+    in_turn = chain.from_iterable(zip(grave, frequent, strict=True))
+    return list({each.pattern: each for each in in_turn}.values())
+
+
+def _describe(found: _Cluster, start: float, step: float) -> Group:
+    dated = [kind.times for kind in found.kinds if kind.sample.dated]
+    histogram = [0] * BUCKETS
+    for bucket, count in Counter((t - start) // step for t in chain(*dated)).items():
+        histogram[min(max(int(bucket), 0), BUCKETS - 1)] += count
+    sources: Counter[str] = Counter()
+    for kind in found.kinds:
+        sources[kind.sample.source] += len(kind.times)
+    sample = masked(found.sample.text)
+    return Group(
+        pattern=clip(found.pattern, 400),
+        count=found.count,
+        level=level_name(found.level),
+        first_seen=moment(min(map(min, dated))) if dated else None,
+        last_seen=moment(max(map(max, dated))) if dated else None,
+        is_new=found.is_new,
+        histogram=histogram,
+        source=found.sample.source,
+        sources=[name for name, _ in sources.most_common(10)],
+        sample=sample,
+        ref=str(Ref.to(found.sample, sample)),
+    )

@@ -1,0 +1,181 @@
+"""One open log file, read in blocks that never split a record."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from os import stat_result
+from pathlib import Path
+
+from ops_common.settings.logs import LogSource
+from ops_logs.content import ESCAPE, PlainContent, clean, open_content
+from ops_logs.layout import Layout
+from ops_logs.needles import Needle
+from ops_logs.records import MOST_LINES, Record, assemble
+from ops_logs.stamps import Clock
+
+BLOCK_BYTES = 512 * 1024
+LONGEST_RECORD_BYTES = 8 * 1024 * 1024
+END = 2**62
+_SAMPLE_BYTES = 32 * 1024
+_SAMPLE_LINES = 40
+_HEAD_BYTES = 1024
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The start of a record, and the times found right after it."""
+
+    offset: int
+    times: list[float]
+
+
+class LogFile:
+    def __init__(
+        self, source: str, settings: LogSource, path: Path, descriptor: int, status: stat_result
+    ) -> None:
+        self.source = source
+        self.path = path
+        self.inode = status.st_ino
+        self.identity = (status.st_dev, status.st_ino)
+        self.size = status.st_size
+        self.clock = Clock(settings.timezone, status.st_mtime)
+        self.content = open_content(descriptor, self.size, path, settings.encoding)
+        self.seekable = isinstance(self.content, PlainContent)
+        self.was_read = False
+        self.turns: dict[int, int] = {}
+        """For each autumn met so far, the offset at which summer time ends."""
+        self.start = self.content.start if isinstance(self.content, PlainContent) else 0
+
+    @cached_property
+    def layout(self) -> Layout:
+        head = self._lines_at(self.start, _SAMPLE_BYTES)
+        lines = [line for _, line in head[:_SAMPLE_LINES]]
+        if self.seekable and len(head) > _SAMPLE_LINES:
+            head = self._lines_at(max(self.size - _SAMPLE_BYTES, self.start), _SAMPLE_BYTES)
+        lines += [line for _, line in head[1:][-_SAMPLE_LINES:] if len(head) > _SAMPLE_LINES]
+        layout = Layout([line for line in lines if line.strip()], self.clock)
+        if layout.dated:
+            return layout
+        # A banner or a dump can fill both ends.
+        wider = self._lines_at(self.start, BLOCK_BYTES, whole=False)
+        lines = [line[:_HEAD_BYTES] for _, line in wider[:: len(wider) // 200 + 1] if line.strip()]
+        return Layout(lines, self.clock)
+
+    def mark(self, offset: int) -> Mark | None:
+        """The first record that starts at or after `offset`, if one is near."""
+        for size in (2048, 128 * 1024):
+            lines = self._lines_at(max(offset - 1, self.start), size)[offset > self.start :]
+            anchors = [(at, line) for at, line in lines[:MOST_LINES] if self.layout.is_anchor(line)]
+            if not self.layout.dated and anchors:
+                return Mark(anchors[0][0], [self.clock.written])
+            if times := [time for _, line in anchors[:8] if (time := self.layout.time_of(line))]:
+                return Mark(anchors[0][0], times)
+        return None
+
+    def records(
+        self, needle: Needle | None, start: int = 0, stop: int = END
+    ) -> Iterator[tuple[list[Record], int]]:
+        """For each block, the records that may hold `needle`, and the block's size."""
+        self.was_read = True
+        for offset, data, size in self._blocks(max(start, self.start), stop):
+            hits = needle.find(memoryview(data)[:size]) if needle else None
+            if hits == [] and ESCAPE not in data:
+                yield [], size
+                continue
+            raw = data[:size]
+            block = clean(raw)
+            if needle and len(block) != size:
+                hits = needle.find(block)
+            records = list(self._parse(block, hits, offset + size))
+            moved = _raw_offsets(block, raw) if records and len(block) != size else None
+            for record in records:
+                record.source, record.inode = self.source, self.inode
+                record.position = offset + (moved[record.position] if moved else record.position)
+            yield records, size
+
+    def _blocks(self, offset: int, stop: int) -> Iterator[tuple[int, bytes, int]]:
+        """Offset, data, and how much of the data is whole records."""
+        size = BLOCK_BYTES
+        while data := self.content.read(offset, min(size, stop - offset)):
+            if data[0] == 0:
+                cut = len(data) - len(data.lstrip(b"\0"))
+                yield offset, b"", 0
+            else:
+                cut = len(data) if len(data) < size else self._last_anchor(data)
+                if not cut and size < LONGEST_RECORD_BYTES:
+                    size *= 4
+                    continue
+                cut = cut or data.rfind(b"\n") + 1 or len(data)
+                yield offset, data, cut
+            offset, size = offset + cut, BLOCK_BYTES
+
+    def _last_anchor(self, data: bytes) -> int:
+        end = last_line_end = data.rfind(b"\n")
+        for _ in range(MOST_LINES):
+            start = data.rfind(b"\n", 0, max(end, 0)) + 1
+            if not start or self.layout.is_anchor(clean(data[start:end])):
+                return start
+            end = start - 1
+        return last_line_end + 1
+
+    def _parse(self, block: bytes, hits: list[int] | None, next_offset: int) -> Iterator[Record]:
+        layout = self.layout
+        runs = [(0, len(block))] if hits is None else self._runs_around(block, hits)
+        for start, end in runs:
+            lines = block[start:end].removesuffix(b"\n").split(b"\n")
+            parsed = list(map(layout.read, lines))
+            for record, line in zip(parsed, lines, strict=True):
+                record.position = start
+                start += len(line) + 1
+            records = list(assemble(parsed))
+            if not all(record.time for record in records):
+                self._date(records, block[end : end + _SAMPLE_BYTES], next_offset)
+            yield from records
+
+    def _runs_around(self, block: bytes, hits: list[int]) -> Iterator[tuple[int, int]]:
+        """For each hit, the lines from the anchor before it up to the next anchor."""
+        is_anchor, size, end = self.layout.is_anchor, len(block), 0
+        for hit in hits:
+            if hit <= end:
+                continue
+            floor = end
+            start = block.rfind(b"\n", 0, hit - 1) + 1
+            end = line_end = block.find(b"\n", hit - 1) + 1 or size
+            while start > floor and not is_anchor(block[start:line_end].removesuffix(b"\n")):
+                start, line_end = block.rfind(b"\n", 0, start - 1) + 1, start
+            while end < size:
+                line_end = block.find(b"\n", end) + 1 or size
+                if is_anchor(block[end:line_end].removesuffix(b"\n")):
+                    break
+                end = line_end
+            yield start, end
+
+    def _date(self, records: list[Record], following: bytes, next_offset: int) -> None:
+        """A crash has no time of its own. It is nearest to the next line, often the restart's."""
+        time = 0.0
+        if self.layout.dated:
+            following = following or clean(self.content.read(next_offset, _SAMPLE_BYTES))
+            time = next(filter(None, map(self.layout.time_of, following.split(b"\n"))), 0)
+        for record in reversed(records):
+            if not record.time:
+                record.time, record.dated = time or self.clock.written, self.layout.dated
+            elif self.layout.dated:
+                time = record.time
+
+    def _lines_at(self, offset: int, size: int, *, whole: bool = True) -> list[tuple[int, bytes]]:
+        data = self.content.read(offset, size)
+        lines = data.split(b"\n")
+        if whole and len(data) == size:
+            lines.pop()
+        return list(zip(_starts(lines, offset), clean(data).split(b"\n"), strict=False))[
+            : len(lines)
+        ]
+
+
+def _starts(lines: list[bytes], first: int = 0) -> Iterator[int]:
+    return accumulate((len(line) + 1 for line in lines), initial=first)
+
+
+def _raw_offsets(cleaned: bytes, raw: bytes) -> dict[int, int]:
+    return dict(zip(_starts(cleaned.split(b"\n")), _starts(raw.split(b"\n")), strict=True))

@@ -1,0 +1,47 @@
+"""What stack traces and other continuation lines look like."""
+
+import re
+
+_OPENER = r"Traceback \(most recent call last\)"
+_CRASH = (
+    r"panic: |fatal error: |Exception in thread |Unhandled exception|Segmentation fault"
+    r"|thread '[^']*' (?:\(\d+\) )?panicked|terminate called "
+)
+_FRAME = r"""(?:\s+|#011)(?:at |File "|from \S+:\d|\.\.\. \d+ |/\S+:\d)|Caused by: |#\d+ """
+_INDENTED = r"\t|  |#011|\s*$"
+_EXCEPTION = (
+    r"(?:[\w$]+\.)*(?:\w*(?:Error|Exception)|KeyboardInterrupt|SystemExit)(?: \[\w+\])?(?::|$)"
+    r"|(?:[a-z_]\w*\.)+[A-Z]\w+(?:: |$)"
+)
+_CHAIN = r"During handling of the above|The above exception was"
+_GO = r"goroutine \d+ \[|created by \S+|\[signal SIG|[\w./-]+\.[\w.*()\[\]]+\([^()]*\)$"
+_OTHER = r"[Ss]tack ?(?:back)?trace:|[})\]]+,?$"
+
+# Any line that may belong to the one before it. journalctl is given this pattern too.
+CONTINUATION_PATTERN = "|".join((_INDENTED, _FRAME, _OPENER, _EXCEPTION, _CHAIN, _GO, _OTHER))
+
+CONTINUATION = re.compile(CONTINUATION_PATTERN.encode())
+OPENER = re.compile(_OPENER.encode())
+CRASH = re.compile(_CRASH.encode())
+FRAME = re.compile(f"{_FRAME}|{_OPENER}|goroutine \\d+ \\[".encode())
+INDENTED = re.compile(_INDENTED.encode())
+EXCEPTION = re.compile(_EXCEPTION.encode())
+CHAIN = re.compile(_CHAIN.encode())
+# PostgreSQL and PHP give the further lines of a record a time of their own.
+ADDENDUM = re.compile(
+    rb"(?:\S++ ){0,4}?(?:(?:DETAIL|HINT|STATEMENT|CONTEXT|QUERY):  |PHP (?:Stack trace| +\d+\. ))"
+)
+_CAUSE = re.compile(rf"^(?:Caused by: )?((?:{_EXCEPTION}).*)".encode(), re.MULTILINE)
+
+
+def headline(message: bytes) -> bytes:
+    """The first line, and the last exception of its trace: what tells one failure from another."""
+    first, _, rest = message.partition(b"\n")
+    if not rest:
+        return first
+    causes: list[bytes] = _CAUSE.findall(rest)
+    if causes:
+        return causes[-1] if OPENER.match(first) else first + b" | " + causes[-1]
+    second = rest.partition(b"\n")[0]
+    # Some loggers put only a class name on the first line.
+    return first + b" " + second.strip() if first.count(b" ") < 2 else first
