@@ -1,1 +1,1 @@
-"""Installs the systemd units, and checks a machine for what is missing."""
+"""Installs the hub and the servers as systemd units."""

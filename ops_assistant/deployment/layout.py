@@ -7,6 +7,7 @@ from ops_common.settings.fleet import ListedHost
 
 SETTINGS = Path("/etc/ops-assistant/config.yaml")
 STATE_DIR = Path("/var/lib/ops-assistant")
+UNITS = Path("/etc/systemd/system")
 GROUP = "ops-assistant"
 # Below 1024, so that no user can take a stopped server's port and collect the hub's tokens.
 PORTS: dict[Part, int] = {"status": 291, "logs": 292, "service": 293}

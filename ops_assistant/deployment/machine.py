@@ -1,0 +1,54 @@
+"""Asks this machine about its units and accounts."""
+
+import os
+import pwd
+import shlex
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from ops_common.errors import UserError
+
+
+def has_systemd() -> bool:
+    return Path("/run/systemd/system").is_dir()
+
+
+def run(*command: str) -> str:
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    except OSError as error:
+        raise UserError(f"Cannot run {command[0]}: {error.strerror}. Install it.") from error
+    if done.returncode:
+        raise UserError(f"`{shlex.join(command)}` failed: {(done.stderr or done.stdout).strip()}")
+    return done.stdout
+
+
+def show(unit: str, *properties: str) -> dict[str, str]:
+    lines = run("systemctl", "show", f"--property={','.join(properties)}", "--", unit).splitlines()
+    return dict(line.split("=", 1) for line in lines)
+
+
+def existing_units() -> set[str]:
+    """Those that have a file, and the instances that are loaded."""
+    options = ("--all", "--plain", "--no-legend", "--full")
+    listing = run("systemctl", "list-unit-files", *options) + run(
+        "systemctl", "list-units", *options
+    )
+    return {line.split()[0] for line in listing.splitlines() if line and "@." not in line}
+
+
+def out_of_reach(account: str | None, test: str, paths: Sequence[Path]) -> list[str]:
+    """The paths that fail `test`, such as `-r`, for the account. None is the present one."""
+    script = f'for path; do test {test} "$path" || printf "%s\\n" "$path"; done'
+    user = pwd.getpwnam(account) if account else None
+    return subprocess.run(
+        ["/bin/sh", "-c", script, "sh", *paths],
+        user=user.pw_uid if user else None,
+        group=user.pw_gid if user else None,
+        extra_groups=os.getgrouplist(user.pw_name, user.pw_gid) if user else None,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        cwd="/",
+    ).stdout.splitlines()

@@ -1,0 +1,1 @@
+"""Checks this machine, and names whatever is missing with its fix."""
