@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 import structlog
+from opentelemetry import trace
 
+from ops_assistant import metrics
 from ops_assistant.agent.calls import CallRunner, Procedure
 from ops_assistant.agent.events import EndReason, StepPlanned, TurnPaused
 from ops_assistant.agent.tools import Tool, Toolbox
@@ -25,6 +27,7 @@ LIMIT_NOTICES: dict[EndReason, str] = {
 }
 
 log = structlog.get_logger()
+tracer = trace.get_tracer("ops-assistant")
 
 
 class Planner(Protocol):
@@ -44,7 +47,12 @@ class Agent:
 
     async def advance(self, turn: Turn, caller: Caller, earlier: Sequence[Turn] = ()) -> None:
         """Run `turn` until it ends or pauses. After a person answers, call this again."""
-        with structlog.contextvars.bound_contextvars(turn=turn.id, user=caller.user):
+        with (
+            structlog.contextvars.bound_contextvars(turn=turn.id, user=caller.user),
+            tracer.start_as_current_span("turn", attributes={"ops_assistant.turn": turn.id}),
+            metrics.RUNNING_TURNS.track_inprogress(),
+            metrics.TURN_SECONDS.time(),
+        ):
             try:
                 await self._advance(turn, caller, earlier)
             except Exception:
@@ -80,12 +88,23 @@ class Agent:
                 return "step_limit"
             if _is_repeating(turn):
                 return "repeating"
-            step = await self.planner.plan(turn, earlier, tools)
+            step = await self._plan(turn, earlier, tools)
             turn.emit(step)
             if not step.calls:
                 break
             await runner.run_all(step.calls)
         return "answered"
+
+    async def _plan(
+        self, turn: Turn, earlier: Sequence[Turn], tools: Sequence[Tool]
+    ) -> StepPlanned:
+        with tracer.start_as_current_span("plan") as span:
+            step = await self.planner.plan(turn, earlier, tools)
+            span.set_attribute("ops_assistant.planner", step.planner)
+            for name, tokens in step.usage:
+                span.set_attribute(f"gen_ai.usage.{name}", tokens)
+                metrics.TOKENS.labels(name.removesuffix("_tokens")).inc(tokens)
+            return step
 
 
 def _is_repeating(turn: Turn) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from secrets import token_hex
 from typing import TypeVar
 
+from ops_assistant import metrics
 from ops_assistant.agent.events import (
     ConfirmationAnswered,
     ConfirmationAsked,
@@ -49,6 +50,7 @@ class Turn:
             output_tokens=sum(step.usage.output_tokens for step in steps),
         )
         planner = steps[-1].planner if steps else "built-in"
+        metrics.TURNS.labels(planner, reason).inc()
         self.emit(
             TurnEnded(
                 reason=reason, answer=answer, planner=planner, findings=self.findings, usage=usage

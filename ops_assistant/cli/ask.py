@@ -9,6 +9,7 @@ import click
 from ops_assistant.agent.turn import Turn
 from ops_assistant.channels import terminal
 from ops_assistant.cli.mcp import TOOL_SETS, build_server
+from ops_assistant.cli.observing import start_observing
 from ops_assistant.cli.options import config_option
 from ops_assistant.cli.wiring import build_agent, model_option, with_model
 from ops_assistant.fleet.connection import Connection
@@ -16,7 +17,6 @@ from ops_assistant.fleet.fleet import Fleet
 from ops_assistant.fleet.others.toolbox import WithOtherServers
 from ops_common.access import Access
 from ops_common.identity import Caller, HubKey, os_account
-from ops_common.logging import configure_logging
 from ops_common.settings import Settings
 
 
@@ -27,7 +27,7 @@ from ops_common.settings import Settings
 @config_option
 def ask(question: tuple[str, ...], as_json: bool, model: str | None, settings: Settings) -> None:
     """Ask one question in the terminal. No hub has to run."""
-    configure_logging(logging.WARNING)
+    start_observing(settings, "ask", logging.ERROR)
     turn = asyncio.run(_ask(with_model(settings, model), " ".join(question).strip()))
     assert turn.ended
     if as_json:

@@ -4,9 +4,9 @@ from pathlib import Path
 import anyio
 import click
 
+from ops_assistant.cli.observing import start_observing
 from ops_assistant.cli.options import config_option
 from ops_common.identity import Caller, os_account
-from ops_common.logging import configure_logging
 from ops_common.server import Server
 from ops_common.settings import Settings
 
@@ -49,7 +49,7 @@ def mcp(
     """Run one or more of the MCP servers, as one server with all their tools."""
     if ((public_url or tls_cert) and not http) or (tls_key and not tls_cert):
         raise click.UsageError("TLS options need --http, and --tls-key needs --tls-cert.")
-    configure_logging()
+    start_observing(settings, "-".join(servers))
     owner = None if http or dial or hub_key else Caller(os_account(), via="stdio")
     server = build_server(settings, servers, owner=owner, hub_key=hub_key)
     if dial:

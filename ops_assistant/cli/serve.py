@@ -14,6 +14,7 @@ from ops_assistant.channels.hosts import host_routes
 from ops_assistant.channels.web.app import create_app
 from ops_assistant.cli.channels import running_channels
 from ops_assistant.cli.mcp import TOOL_SETS
+from ops_assistant.cli.observing import start_observing
 from ops_assistant.cli.options import config_option
 from ops_assistant.cli.wiring import build_agent, model_option, with_model
 from ops_assistant.conversations.service import Conversations
@@ -26,11 +27,12 @@ from ops_assistant.fleet.others.toolbox import WithOtherServers
 from ops_assistant.hub import Hub
 from ops_assistant.joining.roster import Roster
 from ops_assistant.store.database import Database
+from ops_assistant.store.retention import keep_pruning
 from ops_common.access import Access
+from ops_common.background import in_background
 from ops_common.identity import HubKey, os_account
 from ops_common.link.channels import MAX_FRAME_BYTES
 from ops_common.listening import listen, loopback_hosts, url_of
-from ops_common.logging import configure_logging
 from ops_common.secrets import stored_secret
 from ops_common.settings import Settings
 from ops_common.watchdog import WatchedServer
@@ -46,7 +48,7 @@ def serve(
     port: int | None, demo: bool, installed: bool, model: str | None, settings: Settings
 ) -> None:
     """Run the hub and this machine's three servers, and print a sign-in link."""
-    configure_logging()
+    start_observing(settings, "hub")
     # Ending by an exception, as Ctrl-C does, stops everything that was started.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda *_: signal.raise_signal(signal.SIGINT))
@@ -81,6 +83,7 @@ async def _serve(
         toolbox.running(),
         conversations.running(),
         running_channels(hub) as hooks,
+        in_background(keep_pruning(database, settings.keep_conversations_days)),
     ):
         # No access log: a sign-in link's token is in its address.
         config = uvicorn.Config(
@@ -114,7 +117,7 @@ def _child_server(settings: Settings, name: str, key: HubKey) -> Connection:
 
 def _child_environment() -> dict[str, str]:
     """What a server needs to behave as it would in the hub's place. Keys stay with the hub."""
-    passed = ("XDG_", "LANG", "LC_", "TZ", "TMPDIR", "PYTHON", "DBUS_", "SSL_CERT_")
+    passed = ("XDG_", "LANG", "LC_", "TZ", "TMPDIR", "PYTHON", "DBUS_", "SSL_CERT_", "OTEL_")
     return {name: value for name, value in os.environ.items() if name.startswith(passed)}
 
 

@@ -16,6 +16,7 @@ from ops_assistant.store.conversations import Entry, Heading
 from ops_assistant.store.database import Database
 from ops_assistant.store.errors import DatabaseError
 from ops_assistant.store.peers import RECONNECTED
+from ops_common.background import in_background
 from ops_common.errors import UserError
 from ops_common.identity import Caller
 from ops_common.results import clip
@@ -53,14 +54,12 @@ class Conversations:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        refresher = asyncio.create_task(self._keep_fresh())
         try:
-            yield
+            async with in_background(self._keep_fresh()):
+                yield
         finally:
-            tasks = [refresher, *self._tasks]
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+            if tasks := [task for task in self._tasks if task.cancel()]:
+                await asyncio.wait(tasks)
             await asyncio.gather(*(conversation.save() for conversation in self._open.values()))
 
     async def ask(

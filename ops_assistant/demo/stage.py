@@ -37,7 +37,7 @@ def demo_stage(settings: Settings) -> Iterator[Settings]:
     }
     with _only_demo(settings), private_supervisord(folder, programs) as supervisor_url:
         written = settings.model_dump(
-            mode="json", include={"host_name", "state_dir", "model", *SERVER_SECTIONS}
+            mode="json", include={"host_name", "state_dir", "model", "telemetry", *SERVER_SECTIONS}
         )
         written["services"] = {
             "manager": "supervisor",

@@ -1,6 +1,7 @@
 """One MCP connection, opened when needed and opened again after it breaks."""
 
 import asyncio
+import contextvars
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
@@ -12,6 +13,7 @@ from mcp.client.session import ElicitationFnT
 from mcp.server import MCPServer
 from pydantic import ValidationError
 
+from ops_assistant.fleet.observing import observe_calls
 from ops_common.errors import UserError, first_cause
 
 START_SECONDS = 30
@@ -41,10 +43,16 @@ class Connection:
         self._opening: asyncio.Future[Client | None] | None = None
         self._holders: dict[asyncio.Future[Client | None], asyncio.Task[None]] = {}
 
+    @property
+    def is_open(self) -> bool:
+        return bool(self._opening and self._opening.done() and self._opening.result())
+
     def start(self) -> asyncio.Future[Client | None]:
         if self._opening is None:
             opening = self._opening = asyncio.get_running_loop().create_future()
-            self._holders[opening] = holder = asyncio.create_task(self._hold(opening))
+            # An empty context: the connection outlives the turn that first needs it.
+            holder = asyncio.create_task(self._hold(opening), context=contextvars.Context())
+            self._holders[opening] = holder
             holder.add_done_callback(lambda _: self._forget(opening))
         return self._opening
 
@@ -125,6 +133,7 @@ class Connection:
             ),
             elicitation_callback=self._on_question,
             validate_tool_results=False,
+            middleware=[observe_calls],
         )
 
 

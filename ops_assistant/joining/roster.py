@@ -15,6 +15,7 @@ from ops_assistant.store import hosts as stored
 from ops_assistant.store.database import Database
 from ops_assistant.store.errors import DatabaseError
 from ops_assistant.store.hosts import JoinedHost
+from ops_common.background import in_background
 
 CHANGED = "hosts-changed"
 POLL_SECONDS = 2
@@ -39,13 +40,8 @@ class Roster:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         await self._update()
-        tasks = [asyncio.create_task(job) for job in (self._watch(), self.switchboard.relay())]
-        try:
+        async with in_background(self._watch(), self.switchboard.relay()):
             yield
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
 
     @asynccontextmanager
     async def link(self, name: str, servers: str) -> AsyncIterator[tuple[str, Outbox]]:

@@ -40,7 +40,11 @@ class Database:
             raise UserError(
                 f"database_url cannot be used: {error}. Write postgresql://USER:PASSWORD@HOST/NAME."
             ) from error
-        self._migrate()
+        try:
+            self._migrate()
+        except UserError:
+            self.close()
+            raise
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:

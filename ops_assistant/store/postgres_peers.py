@@ -13,6 +13,7 @@ import structlog
 
 from ops_assistant.store.errors import DatabaseError
 from ops_assistant.store.peers import RECONNECTED, Peers
+from ops_common.background import in_background
 
 # A notification holds under 8,000 bytes. Those of one statement arrive together and in order.
 PART_CHARACTERS = 7_600
@@ -36,13 +37,9 @@ class PostgresPeers(Peers):
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        task = asyncio.create_task(self._stay_connected())
-        try:
+        async with in_background(self._stay_connected()):
             await self._connected.wait()
             yield
-        finally:
-            task.cancel()
-            await asyncio.wait([task])
 
     async def try_lock(self, name: str) -> bool:
         # PostgreSQL counts a session's locks, and one unlock has to be enough.

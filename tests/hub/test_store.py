@@ -4,9 +4,14 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import select
 
+from ops_assistant.agent.events import TurnPaused
+from ops_assistant.store import conversations
+from ops_assistant.store.conversations import Entry, Heading
 from ops_assistant.store.database import Database
-from ops_assistant.store.tables import metadata
+from ops_assistant.store.retention import DAY_SECONDS, prune
+from ops_assistant.store.tables import events, metadata
 from ops_common.errors import UserError
 from ops_common.settings import Settings
 from tests.support.program import run, write_settings
@@ -34,3 +39,14 @@ def test_commands_that_start_together_share_one_new_database(tmp_path, database_
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(lambda name: run("user", "add", name, config=config), "abc"))
     assert [done.returncode for done in runs] == [0, 0, 0], runs
+
+
+@pytest.mark.parametrize(("keep_days", "kept"), [(None, {"old", "new"}), (30, {"new"})])
+def test_old_conversations_are_deleted_only_when_the_settings_say_so(settings, keep_days, kept):
+    with closing(Database(settings)) as database, database.transaction() as db:
+        for name, day in (("old", 69), ("new", 71)):
+            entry = Entry(day * DAY_SECONDS * 10**6, name, "turn", TurnPaused())
+            conversations.append(db, Heading(name, "alice", name), [entry])
+        prune(db, keep_days, now=100 * DAY_SECONDS)
+        assert {heading.id for heading in conversations.headings(db, "alice")} == kept
+        assert set(db.scalars(select(events.c.conversation_id))) == kept

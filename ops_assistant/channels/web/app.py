@@ -13,7 +13,7 @@ from starlette.routing import Route, WebSocketRoute
 
 from ops_assistant.accounts.passwords import PasswordCheck, ThrottledError
 from ops_assistant.channels.alerts import listing as alerts
-from ops_assistant.channels.web import chat, history, operations, sign_in, tools
+from ops_assistant.channels.web import chat, history, monitoring, operations, sign_in, tools
 from ops_assistant.channels.web.guards import Guards
 from ops_assistant.conversations.conversation import ConflictError
 from ops_assistant.conversations.service import BusyError, NotFoundError
@@ -37,7 +37,12 @@ STATUS_CODES: dict[type[Exception], int] = {
 def create_app(hub: Hub, origins: Collection[str], hooks: Sequence[APIRouter] = ()) -> FastAPI:
     """`hooks` are for other programs. They take a signature or a token, and never the cookie."""
     app = FastAPI(
-        title="ops-assistant", version=version("ops-assistant"), docs_url=None, redoc_url=None
+        title="ops-assistant",
+        version=version("ops-assistant"),
+        docs_url=None,
+        redoc_url=None,
+        # Its spans would hold addresses, and so the tokens of sign-in links.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.hub = hub
     app.state.passwords = PasswordCheck(hub.database)
@@ -56,6 +61,7 @@ def create_app(hub: Hub, origins: Collection[str], hooks: Sequence[APIRouter] = 
         operations.router,
         alerts.router,
         *hooks,
+        monitoring.router,
     ):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=STATIC))
@@ -63,10 +69,6 @@ def create_app(hub: Hub, origins: Collection[str], hooks: Sequence[APIRouter] = 
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
         return FileResponse(STATIC / "index.html")
-
-    @app.get("/healthz")
-    async def healthz() -> dict[str, str]:
-        return {"status": "ok"}
 
     return app
 

@@ -19,8 +19,8 @@ SECURITY_HEADERS = {
     # Looking up a link's host name would already carry data out.
     "x-dns-prefetch-control": "off",
 }
-# A load balancer probes by address, and these tell it nothing worth hiding.
-PROBES = frozenset({"/healthz"})
+# A load balancer and Prometheus call each replica by its address.
+PROBES = frozenset({"/healthz", "/readyz", "/metrics"})
 
 
 class Guards:

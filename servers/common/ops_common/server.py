@@ -12,6 +12,7 @@ from importlib.metadata import version
 from typing import Any, TypeVar
 
 import anyio
+import structlog
 from mcp import MCPError
 from mcp.server import CacheHint, MCPServer
 from mcp.server.auth.middleware.auth_context import get_access_token
@@ -41,10 +42,13 @@ from ops_common.settings.access import Right
 RIGHT_META_KEY = "ops-assistant/right"
 # On a question: the operation that it is about, and when it expires.
 OPERATION_META_KEY = "ops-assistant/operation"
+TURN_META_KEY = "ops-assistant/turn"
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _caller: ContextVar[Caller] = ContextVar("caller")
+
+log = structlog.get_logger()
 
 _READS_DATA = frozenset({"resources/read", "completion/complete"})
 
@@ -146,6 +150,7 @@ class Server(MCPServer[None]):
         tool = self._tool_manager.get_tool(name)
         if tool is None:
             return
+        log.info("tool called", tool=name)
         known = tool.parameters.get("properties", {})
         if unknown := arguments.keys() - known:
             raise UserError(
@@ -166,7 +171,9 @@ class Server(MCPServer[None]):
                 self.require_read()
         except UserError as error:
             raise MCPError(INVALID_REQUEST, str(error)) from None
-        return await call_next(ctx)
+        turn = str((ctx.meta or {}).get(TURN_META_KEY, ""))[:40]
+        with structlog.contextvars.bound_contextvars(turn=turn, user=current_caller().user):
+            return await call_next(ctx)
 
     def _caller_of(self, ctx: ServerRequestContext[Any, Any]) -> Caller:
         if (token := (ctx.meta or {}).get(TOKEN_META_KEY)) is not None:

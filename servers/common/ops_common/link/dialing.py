@@ -13,6 +13,7 @@ from mcp.server.runner import serve_dual_era_loop
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
+from ops_common.background import in_background
 from ops_common.errors import UserError
 from ops_common.identity import Caller, HubKey
 from ops_common.link.channels import MAX_FRAME_BYTES, OPEN, PATH, Channels
@@ -50,12 +51,9 @@ class Dialer:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        dialing = asyncio.create_task(self._keep_dialing())
-        try:
+        async with in_background(self._keep_dialing()):
             yield
-        finally:
-            dialing.cancel()
-            await asyncio.wait([dialing, *self._sessions])
+        await asyncio.gather(*self._sessions)
 
     async def _keep_dialing(self) -> None:
         longest_wait: float = FIRST_RETRY_SECONDS

@@ -21,6 +21,7 @@ from ops_common.settings.model import ModelSettings
 from ops_common.settings.other_servers import OtherServer, ServerName
 from ops_common.settings.reading import read_yaml
 from ops_common.settings.services import ServiceSettings
+from ops_common.settings.telemetry import TelemetrySettings
 from ops_common.settings.web import WebSettings
 
 # Each keeps its state apart, since each may run under an account of its own.
@@ -40,6 +41,8 @@ class Settings(Section):
     """Where keys and databases live. Default: `~/.local/state/ops-assistant`."""
     database_url: SecretStr | None = None
     """The hub's database. Default: SQLite in `state_dir`."""
+    keep_conversations_days: float | None = Field(default=None, gt=0)
+    """Delete a conversation this long after its last message. Default: never."""
     access: AccessSettings = Field(default_factory=AccessSettings)
     agent: AgentSettings = Field(default_factory=AgentSettings)
     alerts: AlertSettings = Field(default_factory=AlertSettings)
@@ -52,6 +55,7 @@ class Settings(Section):
     """MCP servers from other vendors, by a name of lower-case letters, digits and hyphens."""
     services: ServiceSettings = Field(default_factory=ServiceSettings)
     slack: SlackSettings | None = None
+    telemetry: TelemetrySettings = Field(default_factory=TelemetrySettings)
     web: WebSettings = Field(default_factory=WebSettings)
     webhook: WebhookSettings = Field(default_factory=WebhookSettings)
 
