@@ -1,0 +1,37 @@
+import shutil
+
+from tests.support.hub import RunningHub, only
+from tests.support.program import run, write_settings
+
+
+def test_a_backup_of_a_running_hub_restores_tokens_conversations_and_the_audit_record(tmp_path):
+    archive = tmp_path / "backup.tar.gz"
+    with RunningHub(tmp_path) as hub:
+        asked = only(hub.ask("alice", "/restart web"), "confirmation_asked")
+        hub.answer("alice", asked, confirm=False)
+        assert run("backup", archive, config=hub.config).returncode == 0
+        record = run("audit", config=hub.config).stdout
+        hub.stop()
+        assert "is not empty" in run("restore", archive, config=hub.config).stderr
+
+        shutil.rmtree(tmp_path / "state")
+        assert run("restore", archive, config=hub.config).returncode == 0
+        hub.start()
+        (heading,) = hub.http.get("/api/conversations", headers=hub.headers("alice")).json()
+        assert heading["id"] == asked["conversation_id"]
+        assert "alice" in record
+        assert run("audit", config=hub.config).stdout == record
+        assert run("audit", "verify", config=hub.config).returncode == 0
+    assert archive.stat().st_mode & 0o077 == (tmp_path / "state/hub").stat().st_mode & 0o077 == 0
+
+
+def test_nothing_is_overwritten_or_half_restored(tmp_path):
+    config, archive = write_settings(tmp_path), tmp_path / "backup.tar.gz"
+    run("user", "add", "alice", config=config)
+    run("backup", archive, config=config)
+    assert "File exists" in run("backup", archive, config=config).stderr
+
+    archive.write_bytes(archive.read_bytes()[:-200])
+    shutil.rmtree(tmp_path / "state")
+    assert "not a whole backup" in run("restore", archive, config=config).stderr
+    assert list((tmp_path / "state").iterdir()) == []
