@@ -51,6 +51,7 @@ def _best_first(tools: Sequence[Tool], query: str) -> list[Tool]:
     for word in {word.removesuffix("s") for word in re.findall(r"[^\W_]{3,}", query.lower())}:
         holders = [name for name, text in texts.items() if word in text]
         for name in holders:
-            # A rare word says more than a common one, and a name more than a description.
-            scores[name] += (3 if word in name.lower() else 1) / len(holders)
+            # A rare word says more than a common one, and a name more than a long description.
+            weight = 3 if word in name.lower() else min(1, 300 / len(texts[name]))
+            scores[name] += weight / len(holders)
     return sorted((tool for tool in tools if scores[tool.name]), key=lambda t: -scores[t.name])

@@ -1,6 +1,8 @@
 """The real agent in this process, talking to a scripted model."""
 
+import sys
 from contextlib import aclosing, asynccontextmanager
+from pathlib import Path
 from typing import Any
 
 from mcp.server import MCPServer
@@ -17,6 +19,8 @@ from ops_common.server import RIGHT_META_KEY
 from ops_common.settings import load_settings
 from tests.support.hub import TEAM
 from tests.support.program import write_settings
+
+VENDOR = [sys.executable, str(Path(__file__).with_name("vendor_server.py"))]
 
 
 def log_lines(count, tag=""):

@@ -84,6 +84,14 @@ async def test_each_request_extends_the_last_while_there_is_room(chat, model):
         assert after["messages"][: len(before["messages"])] == before["messages"]
 
 
+async def test_the_oldest_turns_leave_in_strides(chat, model):
+    model.script(then="Fine.")
+    for n in range(41):
+        await chat.ask(f"question {n}")
+    starts = [said(request)[0] for request in model.requests]
+    assert starts == ["question 0"] * 30 + ["question 10"] * 10 + ["question 20"]
+
+
 async def test_many_steps_of_many_calls_fit(chat_with, model):
     chat = await chat_with(context_tokens=8000)
     steps = [[call("read_log", lines=200, tag=f"{i}{j}") for j in range(8)] for i in range(10)]

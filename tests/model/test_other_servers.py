@@ -14,11 +14,10 @@ import yaml
 from ops_common.errors import UserError
 from ops_common.results import MAX_RESULT_BYTES
 from ops_common.settings import load_settings
-from tests.model.chat import chatting, notices, outputs
+from tests.model.chat import VENDOR, chatting, notices, outputs
 from tests.support.program import free_port, wait_until, write_settings
 from tests.support.scripted_model import call, offered
 
-VENDOR = [sys.executable, str(Path(__file__).with_name("vendor_server.py"))]
 ACCESS = {
     "rules": [
         {"who": ["alice", "rita", "bob"], "allow": ["read", "restart"]},

@@ -3,14 +3,12 @@
 In that order: earlier turns' results, earlier turns, this turn's older results, its newest ones.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ops_assistant.agent.events import StepPlanned, ToolCall, ToolFinished
-from ops_assistant.agent.lookup import found_in
 from ops_assistant.agent.shortening import shorten
 from ops_assistant.agent.turn import Turn
+from ops_assistant.planners.model import transcript
 from ops_assistant.planners.model.exchange import Message, Move
 from ops_assistant.planners.model.refusals import PromptTooLongError
 from ops_assistant.planners.model.tokens import estimate
@@ -18,9 +16,9 @@ from ops_assistant.planners.model.tokens import estimate
 MESSAGE_TOKENS = 20
 """What a chat template puts around each message."""
 STUB_TOKENS = 60
+RECENT_TURNS = 20
+TURNS_DROPPED_AT_ONCE = 10
 DROPPED = "[Left out to save room. Call the tool again if you need this.]"
-WAITING = "Not run. It waits for the person to confirm."
-UNFINISHED = "No result: the turn ended before this call did."
 
 
 def fit(turn: Turn, earlier: Sequence[Turn], room: int, model: str) -> list[Message]:
@@ -30,17 +28,9 @@ def fit(turn: Turn, earlier: Sequence[Turn], room: int, model: str) -> list[Mess
         raise PromptTooLongError
     # "And yesterday?" means nothing without the turn before it.
     recap = _recap(earlier[-1], room // 6) if earlier else []
-    moves = _fit_moves(_moves(turn, model), room - cost(recap))
+    moves = _fit_moves(transcript.moves(turn, model), room - cost(recap))
     history = _fit_history(earlier, room - cost(moves), model)
     return [*(history or recap), turn.question, *moves]
-
-
-def as_text(result: ToolFinished) -> str:
-    if found := found_in(result):  # They are among the request's tools already.
-        names = ", ".join(tool.name for tool in found)
-        return f"You can now call: {names}. Others to look up: {result.data['others'] or 'none'}."
-    # A tool message has no flag for failure, and some providers refuse an empty one.
-    return (result.output or "(empty)") if result.ok else f"Error: {result.output}"
 
 
 def cost(messages: Sequence[Message]) -> int:
@@ -57,24 +47,6 @@ def _cost(message: Message) -> int:
         for call, output in message.results
     )
     return _cost(message.text) + private + sum(results)
-
-
-def _moves(turn: Turn, model: str) -> list[Move]:
-    outputs = {question.call_id: WAITING for question in turn.open_confirmations}
-    outputs |= {call.id: as_text(result) for call, result in turn.evidence}
-
-    def move(step: StepPlanned) -> Move:
-        results = [(_sendable(call), outputs.get(call.id, UNFINISHED)) for call in step.calls]
-        # What one provider wants back, another refuses.
-        return Move(step.text, results, step.private.get(model, {}))
-
-    return [move(step) for step in turn.steps]
-
-
-def _sendable(call: ToolCall) -> ToolCall:
-    """A name that a model made up must not get every later request refused."""
-    name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "unnamed"
-    return call if name == call.name else call.model_copy(update={"name": name})
 
 
 def _fit_moves(moves: list[Move], room: int) -> list[Move]:
@@ -110,21 +82,23 @@ def _capped(move: Move, tokens: int) -> Move:
 
 
 def _fit_history(earlier: Sequence[Turn], room: int, model: str) -> list[Message]:
-    """Goes back only as far as there is room, so a long conversation costs no more time."""
+    # Providers cache the start of a request, so the start moves seldom and then by a stride.
+    surplus = max(len(earlier) - RECENT_TURNS, 0)
+    first = surplus - surplus % TURNS_DROPPED_AT_ONCE
     kept: list[tuple[Message, Message]] = []
-    for turn in reversed(earlier):
-        moves = _moves(turn, model)
+    for turn in reversed(earlier[first:]):
+        moves = transcript.moves(turn, model)
         if not moves or moves[-1].results:
-            moves.append(Move(_last_word(turn)))
+            moves.append(Move(transcript.last_word(turn)))
         whole: list[Message] = [turn.question, *moves]
         bare: list[Message] = [turn.question, *map(_without_results, moves)]
-        if cost(bare) > room:
+        if (needed := cost(bare)) > room:
             break
-        room -= cost(bare)
+        room -= needed
         kept[:0] = zip(whole, bare, strict=True)
     history = []
     for full, reduced in reversed(kept):
-        growth = _cost(full) - _cost(reduced)
+        growth = 0 if full == reduced else _cost(full) - _cost(reduced)
         history.append(full if growth <= room else reduced)
         room -= growth if growth <= room else 0
     return history[::-1]
@@ -140,8 +114,7 @@ def _recap(turn: Turn, room: int) -> list[Message]:
     each = room // 2 - MESSAGE_TOKENS
     if each < STUB_TOKENS:
         return []
-    return [shorten(turn.question, each, estimate), Move(shorten(_last_word(turn), each, estimate))]
-
-
-def _last_word(turn: Turn) -> str:
-    return turn.ended.answer if turn.ended else "(Not answered yet.)"
+    return [
+        shorten(turn.question, each, estimate),
+        Move(shorten(transcript.last_word(turn), each, estimate)),
+    ]

@@ -9,6 +9,7 @@ from typing import cast
 import httpx2
 import openai
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_json
 
 from ops_assistant.planners.model.chat import ChatCompletions
 from ops_assistant.planners.model.exchange import Dialect, Draft, Json, ModelError, Prompt
@@ -77,7 +78,7 @@ class Endpoint:
             try:
                 stream = await self._client.post(
                     self._dialect.path,
-                    body=body,
+                    content=to_json(body),  # Several times faster than the SDK's encoder.
                     cast_to=object,
                     options={"security": {"bearer_auth": True}},
                     stream=True,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ops_assistant.agent.events import ResultShortened, StepPlanned
 from ops_assistant.agent.tools import Tool
 from ops_assistant.agent.turn import Turn
-from ops_assistant.planners.model import budget, catalogue
+from ops_assistant.planners.model import budget, catalogue, transcript
 from ops_assistant.planners.model.deltas import streaming_into
 from ops_assistant.planners.model.endpoint import Endpoint
 from ops_assistant.planners.model.exchange import Draft, Move, Prompt
@@ -66,7 +66,7 @@ class ModelPlanner:
 
 def _record_shortening(turn: Turn, prompt: Prompt) -> None:
     """People can open a call to see exactly what the model saw."""
-    seen = {call.id: budget.as_text(result) for call, result in turn.evidence}
+    seen = {call.id: transcript.as_text(result) for call, result in turn.evidence}
     seen |= {event.call_id: event.output for event in turn.of(ResultShortened)}
     for message in prompt.messages:
         for call, output in message.results if isinstance(message, Move) else ():

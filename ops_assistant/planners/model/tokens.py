@@ -18,13 +18,11 @@ _ASCII = bytes(range(128))
 def estimate(value: object) -> int:
     """Errs high. Logs are dense: many tokenizers spend a token on each digit."""
     data = value.encode() if isinstance(value, str) else to_json(value)
-
-    def count(kind: bytes) -> int:
-        return len(data) - len(data.translate(None, kind))
-
-    letters, digits, plain = count(_LETTERS), count(_DIGITS), count(_ASCII)
-    marks, foreign = plain - letters - digits, len(data) - plain
-    return round(letters * 0.27 + digits * 1.2 + marks * 0.6 + foreign * 0.45)
+    dense = data.translate(None, _LETTERS)
+    rest = dense.translate(None, _DIGITS)
+    foreign = len(rest.translate(None, _ASCII))
+    letters, digits, marks = len(data) - len(dense), len(dense) - len(rest), len(rest) - foreign
+    return round(letters * 0.27 + digits * 1.3 + marks * 0.6 + foreign * 0.45)
 
 
 def prompt_room(context_tokens: int) -> int:
