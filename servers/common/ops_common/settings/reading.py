@@ -95,17 +95,17 @@ def _section_at(model: type[BaseModel], keys: KeyPath) -> type[BaseModel]:
     steps = iter(keys)
     for key in steps:
         if field := model.model_fields.get(str(key)):
-            model = next(_sections_in(field.annotation), model)
+            model = next(sections_in(field.annotation), model)
             if getattr(field.annotation, "__origin__", None) is dict:
                 next(steps, None)  # A name that the user chose, not a field.
     return model
 
 
-def _sections_in(annotation: object) -> Iterator[type[BaseModel]]:
+def sections_in(annotation: object) -> Iterator[type[BaseModel]]:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
     for argument in get_args(annotation):
-        yield from _sections_in(argument)
+        yield from sections_in(argument)
 
 
 def _line_of(node: yaml.Node | None, keys: KeyPath) -> int:
