@@ -1,7 +1,5 @@
-from contextlib import aclosing
 from typing import get_args
 
-import anyio
 import click
 
 from ops_assistant.cli.options import config_option
@@ -40,7 +38,7 @@ def explain(
     )
     targets = [Target(unit=service, effect="restarts", vital=is_vital_name(short_name(service)))]
     if not elsewhere:
-        targets = anyio.run(_targets_here, host, service) or targets
+        targets = host.run(lambda: _targets_here(host, service)) or targets
     caller = Caller(user, "terminal", groups)
     click.echo(printable(f"{user}, {short_name(targets[0].unit)} on {host.name}"))
     for right in get_args(Right):
@@ -48,12 +46,11 @@ def explain(
 
 
 async def _targets_here(host: Host, name: str) -> list[Target]:
-    async with aclosing(host):
-        try:
-            return (await draw_up(host, await host.manager.describe(name), "restart")).targets
-        except UserError as error:
-            click.echo(f"{error} Going by the name alone.", err=True)
-            return []
+    try:
+        return (await draw_up(host, await host.manager.describe(name), "restart")).targets
+    except UserError as error:
+        click.echo(f"{error} Going by the name alone.", err=True)
+        return []
 
 
 def _verdict(host: Host, caller: Caller, right: Right, targets: list[Target]) -> str:

@@ -1,8 +1,8 @@
 import logging
+import signal
 import sys
-from contextlib import aclosing, suppress
+from contextlib import suppress
 
-import anyio
 import click
 
 from ops_assistant.cli.options import config_option
@@ -13,10 +13,9 @@ from ops_common.logging import configure_logging
 from ops_common.settings import Settings
 from ops_common.settings.services import short_name
 from ops_common.text import printable
-from ops_service_mgmt.gate.database import Database
 from ops_service_mgmt.gate.gate import Gate
-from ops_service_mgmt.gate.operation import WAITING, Actor, Operation
-from ops_service_mgmt.gate.people import actor_for, login_account
+from ops_service_mgmt.gate.operation import WAITING, Operation
+from ops_service_mgmt.gate.people import actor_for, has_say, login_account
 from ops_service_mgmt.gate.views import result_for
 from ops_service_mgmt.host import Host
 
@@ -28,58 +27,52 @@ from ops_service_mgmt.host import Host
 def approve(operation_id: str | None, decline: bool, settings: Settings) -> None:
     """Approve a restart that waits for a person. With no ID, list those that wait."""
     configure_logging(logging.WARNING)
-    gate = Gate(Host(settings, Access(settings)), Database(settings))
-    sys.exit(0 if anyio.run(_run, gate, operation_id, not decline) else 1)
+    gate = Gate(Host(settings, Access(settings)))
+    if operation_id:
+        _decide(gate, gate.host.run(lambda: gate.get(operation_id)), yes=not decline)
+        return
+    waiting = gate.host.run(lambda: _waiting(gate))
+    if len(waiting) == 1 and not decline and _on_a_terminal():
+        _decide(gate, waiting[0], yes=True)
+        return
+    for operation in waiting:
+        _show(
+            f"{operation.id}  {operation.action} {operation.subject}  for "
+            f"{operation.requester.user}, until {operation.expires_at.astimezone():%H:%M:%S}"
+        )
+    hint = "Next: ops-assistant approve ID" if waiting else "Nothing waits for approval."
+    click.echo(hint, err=True)
 
 
-async def _run(gate: Gate, operation_id: str | None, yes: bool) -> bool:
-    async with aclosing(gate.host):
-        if operation_id:
-            return await _decide(gate, await gate.get(operation_id), yes)
-        await gate.settle()
-        waiting = await gate.store.in_states(["pending_approval"])
-        if len(waiting) == 1 and yes and _on_a_terminal():
-            return await _decide(gate, waiting[0], yes)
-        for operation in waiting:
-            _show(
-                f"{operation.id}  {operation.action} {operation.subject}  for "
-                f"{operation.requester.user}, until {operation.expires_at.astimezone():%H:%M:%S}"
-            )
-        hint = "Next: ops-assistant approve ID" if waiting else "Nothing waits for approval."
-        click.echo(hint, err=True)
-        return True
+async def _waiting(gate: Gate) -> list[Operation]:
+    await gate.settle()
+    return await gate.store.in_states(["pending_approval"])
 
 
-async def _decide(gate: Gate, operation: Operation, yes: bool) -> bool:
+def _decide(gate: Gate, operation: Operation, yes: bool) -> None:
     if yes and not _on_a_terminal():
         raise UserError("A person must approve this in a terminal. It takes no piped answer.")
-    actor, has_say = _person(gate, operation, yes)
-    # Otherwise there is nothing to ask: the gate refuses, and records that.
-    if yes and has_say and operation.state in WAITING and not await _types_the_name(operation):
-        _show(f"That is not its name. Nothing was done, and {operation.id} still waits.")
-        return False
-    operation = await gate.decide(actor, operation.id, yes, _report, in_client=False)
-    result = result_for(gate, actor, operation)
-    _show("\n  ".join([result.message, *result.last_log_lines]))
-    return result.outcome not in ("unhealthy", "failed")
-
-
-def _person(gate: Gate, operation: Operation, yes: bool) -> tuple[Actor, bool]:
-    """This account or, after sudo, the one that logged in: the first that has a say."""
+    # This account or, after sudo, the one that logged in.
     accounts = filter(None, [os_account(), login_account()])
     actors = [actor_for(Caller(account, via="terminal")) for account in accounts]
-    for actor in actors:
-        if gate.has_say(actor, operation, yes):
-            return actor, True
-    return actors[-1], False
+    entitled = [actor for actor in actors if has_say(gate.host, actor, operation, yes)]
+    # With nobody entitled there is nothing to ask: the gate refuses, and records that.
+    actor = entitled[0] if entitled else actors[-1]
+    if yes and entitled and operation.state in WAITING:
+        _require_its_name(operation)
+    signal.signal(signal.SIGINT, lambda *_: _show(" An approved restart goes on to its end."))
+    ended = gate.host.run(lambda: gate.decide(actor, operation.id, yes, _report, in_client=False))
+    result = result_for(gate.host, actor, ended)
+    _show("\n  ".join([result.message, *result.last_log_lines]))
+    sys.exit(1 if result.outcome in ("unhealthy", "failed") else 0)
 
 
-async def _types_the_name(operation: Operation) -> bool:
+def _require_its_name(operation: Operation) -> None:
     _show(operation.summary + "\n")
-    typed = click.prompt(
-        f"To approve, type the service's name ({operation.service})", default="", show_default=False
-    )
-    return short_name(typed.strip()) == operation.service
+    question = f"To approve, type the service's name ({operation.service})"
+    typed = click.prompt(question, default="", show_default=False)
+    if short_name(typed.strip()) != operation.service:
+        raise UserError(f"That is not its name. Nothing was done, and {operation.id} still waits.")
 
 
 def _on_a_terminal() -> bool:

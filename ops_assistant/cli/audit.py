@@ -1,9 +1,7 @@
 import logging
-from contextlib import aclosing
 from datetime import datetime
 from typing import get_args
 
-import anyio
 import click
 
 from ops_assistant.cli.options import config_option
@@ -25,8 +23,8 @@ from ops_service_mgmt.host import Host
 @click.option("--user", default="", help="Only what this user asked for or decided.")
 @click.option("--event", type=click.Choice(get_args(State)), help="Only this kind of entry.")
 @click.option("--operation", metavar="ID", default="", help="Only this operation.")
-@click.option("--since", type=click.DateTime(), help="Local time.")
-@click.option("--until", type=click.DateTime(), help="Local time.")
+@click.option("--since", type=datetime.fromisoformat, metavar="TIME", help="An ISO time.")
+@click.option("--until", type=datetime.fromisoformat, metavar="TIME", help="An ISO time.")
 @click.option("--json", "as_json", is_flag=True, help="Export whole entries as JSON lines.")
 @config_option
 @click.pass_context
@@ -54,11 +52,11 @@ def audit(
         since=since and since.astimezone(),
         until=until and until.astimezone(),
     )
-    database = Database(settings)
-    if not database.exists():
+    gate = Gate(Host(settings, Access(settings)))
+    if not gate.store.database.exists():
         click.echo(f"Nothing has been recorded in {settings.state_dir}.", err=True)
-    anyio.run(_settle, Gate(Host(settings, Access(settings)), database))
-    for entry in record.entries(database, wanted):
+    gate.host.run(gate.settle)
+    for entry in record.entries(gate.store.database, wanted):
         click.echo(entry.model_dump_json() if as_json else _line(entry))
 
 
@@ -76,11 +74,6 @@ def verify(context: click.Context, known_hash: str | None, settings: Settings) -
         raise UserError(f"There is no record at {database.path}. Check --config and state_dir.")
     number, last_hash = record.verify(database, known_hash)
     click.echo(f"Intact: {count(number, 'entry', 'entries')}. Last hash: {last_hash or 'none'}")
-
-
-async def _settle(gate: Gate) -> None:
-    async with aclosing(gate.host):
-        await gate.settle()
 
 
 def _line(entry: record.Entry) -> str:

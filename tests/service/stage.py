@@ -40,9 +40,10 @@ class Stage:
         for name in NAMES:
             (folder / f"{name}.sh").write_text(SERVICE.format(folder=inner, name=name))
 
-    def configure(self, rules=RULES, people=None, **services):
+    def configure(self, rules=RULES, people=None, state_dir="state", **services):
         write_settings(
             self.folder,
+            state_dir=state_dir,
             services=self.manager | QUICK | services,
             access={"rules": rules, "people": people or {}},
             auth={"hub_key": HUB.public},

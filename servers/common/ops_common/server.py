@@ -4,6 +4,7 @@ It identifies each caller, checks the right to read, and rejects unknown argumen
 """
 
 import inspect
+import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from contextvars import ContextVar
@@ -205,7 +206,8 @@ class _StoredKeyCodec:
 
     @cached_property
     def _codec(self) -> AESGCMRequestStateCodec:
-        key = stored_secret(self._settings.state_file("questions.key", "service"))
+        # One for each account, since several may share the folder.
+        key = stored_secret(self._settings.state_file(f"questions-{os.geteuid()}.key", "service"))
         return AESGCMRequestStateCodec([key])
 
     def seal(self, payload: bytes) -> str:

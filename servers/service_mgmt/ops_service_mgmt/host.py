@@ -1,7 +1,12 @@
 """This host's services, as one caller may see them."""
 
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing
 from difflib import get_close_matches
 from functools import cached_property
+from typing import TypeVar
+
+import anyio
 
 from ops_common.access import Access, Request
 from ops_common.errors import UserError
@@ -12,20 +17,31 @@ from ops_common.settings.services import UnitSettings
 from ops_service_mgmt.managers import manager_for
 from ops_service_mgmt.managers.base import Manager, Service, ServiceRow, UnknownServiceError
 
+T = TypeVar("T")
+
 
 class Host:
     def __init__(self, settings: Settings, access: Access) -> None:
         self.name = settings.host_name
         self.access = access
-        self._settings = settings
+        self.config = settings
 
     @cached_property
     def manager(self) -> Manager:
-        return manager_for(self._settings)
+        return manager_for(self.config)
 
     async def aclose(self) -> None:
         if "manager" in vars(self):
             await self.manager.aclose()
+
+    def run(self, work: Callable[[], Awaitable[T]]) -> T:
+        """For a command, which has no event loop of its own."""
+
+        async def work_and_close() -> T:
+            async with aclosing(self):
+                return await work()
+
+        return anyio.run(work_and_close)
 
     def settings_of(self, service: Service) -> UnitSettings:
         return self.access.settings().services.for_unit(service.names)

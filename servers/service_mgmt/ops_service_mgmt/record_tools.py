@@ -8,14 +8,15 @@ import anyio
 import anyio.to_thread
 from pydantic import Field
 
-from ops_common.results import MAX_RESULT_BYTES, Result, fit
+from ops_common.results import MAX_RESULT_BYTES, R, Result, fit
 from ops_common.server import Server, current_caller
 from ops_common.settings.services import short_name
 from ops_service_mgmt.gate import audit
-from ops_service_mgmt.gate.gate import POLL_SECONDS, Gate
+from ops_service_mgmt.gate.gate import Gate
 from ops_service_mgmt.gate.operation import UNDER_WAY, WAITING
 from ops_service_mgmt.gate.people import actor_for
 from ops_service_mgmt.gate.views import OperationList, OperationResult, result_for, row_for
+from ops_service_mgmt.gate.watch import POLL_SECONDS
 from ops_service_mgmt.restart_tools import OperationId
 
 # Well under the minute after which clients give up on a call.
@@ -43,7 +44,7 @@ def register(server: Server, gate: Gate) -> None:
         while operation.state in UNDER_WAY and anyio.current_time() < deadline:
             await anyio.sleep(2 * POLL_SECONDS)
             operation = await gate.get(operation_id)
-        return result_for(gate, actor_for(current_caller()), operation)
+        return result_for(gate.host, actor_for(current_caller()), operation)
 
     @server.read_tool
     async def list_operations(
@@ -57,14 +58,10 @@ def register(server: Server, gate: Gate) -> None:
             async for operation in found:
                 wanted = short_name(service) in ("", operation.service)
                 if wanted and server.may_read(operation.unit):
-                    rows.append(row_for(gate, viewer, operation))
+                    rows.append(row_for(gate.host, viewer, operation))
                 if len(rows) > limit:
                     break
-        page = fit(OperationList(operations=rows[:limit]), "operations", PAGE_BYTES)
-        if len(page.operations) == len(rows):
-            return page
-        more = {"truncated": True, "next_cursor": page.operations[-1].operation_id}
-        return page.model_copy(update=more)
+        return _page(OperationList(operations=rows), "operations", limit, "operation_id")
 
     @server.unlisted_tool
     async def read_audit(
@@ -84,8 +81,15 @@ def register(server: Server, gate: Gate) -> None:
         )
         readable = (entry for entry in found if server.may_read(entry.service))
         entries = await anyio.to_thread.run_sync(lambda: list(islice(readable, limit + 1)))
-        page = fit(AuditPage(entries=entries[:limit]), "entries", PAGE_BYTES)
-        if len(page.entries) == len(entries):
-            return page
-        more = {"truncated": True, "next_cursor": str(page.entries[-1].number)}
-        return page.model_copy(update=more)
+        return _page(AuditPage(entries=entries), "entries", limit, "number")
+
+
+def _page(result: R, field: str, limit: int, cursor_field: str) -> R:
+    """Cut the list `field` to `limit` and the size budget, with a cursor if any is left."""
+    items = getattr(result, field)
+    page = fit(result.model_copy(update={field: items[:limit]}), field, PAGE_BYTES)
+    kept = getattr(page, field) or items[:1]
+    if len(kept) == len(items):
+        return result
+    cursor = str(getattr(kept[-1], cursor_field))
+    return result.model_copy(update={field: kept, "truncated": True, "next_cursor": cursor})

@@ -37,7 +37,7 @@ def register(server: Server, gate: Gate) -> None:
     async def decide(ctx: Call, operation_id: str, yes: bool, in_client: bool) -> OperationResult:
         actor, progress = _actor(ctx), partial(_report, ctx)
         operation = await gate.decide(actor, operation_id, yes, progress, in_client=in_client)
-        return result_for(gate, actor, operation)
+        return result_for(gate.host, actor, operation)
 
     @server.restart_tool
     async def restart_service(
@@ -56,7 +56,7 @@ def register(server: Server, gate: Gate) -> None:
         actor = _actor(ctx)
         operation = await gate.request(actor, service, action, reason, client_can_ask=_can_ask(ctx))
         if operation.state != "asked":
-            return result_for(gate, actor, operation)
+            return result_for(gate.host, actor, operation)
         if ctx.protocol_version in MODERN_PROTOCOL_VERSIONS:
             return _question(operation)
         return await decide(

@@ -7,14 +7,15 @@ import anyio
 
 from ops_common.server import Server
 from ops_service_mgmt import record_tools, restart_tools, service_tools
-from ops_service_mgmt.gate.database import Database, RecordError
-from ops_service_mgmt.gate.gate import POLL_SECONDS, Gate
+from ops_service_mgmt.gate.database import RecordError
+from ops_service_mgmt.gate.gate import Gate
+from ops_service_mgmt.gate.watch import POLL_SECONDS
 from ops_service_mgmt.host import Host
 
 
 def register(server: Server) -> None:
     host = Host(server.config, server.access)
-    gate = Gate(host, Database(server.config))
+    gate = Gate(host)
     server.lifespans += [lambda: aclosing(host), lambda: _settling(gate)]
     service_tools.register(server, host)
     restart_tools.register(server, gate)

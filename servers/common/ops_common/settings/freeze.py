@@ -25,7 +25,9 @@ class _Repeating(NamedTuple):
 
 def _as_text(value: object) -> str:
     # YAML reads an unquoted 22:00 as the number 1320.
-    return f"{value // 60}:{value % 60:02}" if isinstance(value, int) else str(value)
+    if isinstance(value, int) and value >= 60:
+        return f"{value // 60}:{value % 60:02}"
+    return str(value)
 
 
 def _parse(text: str, time_of_bare_date: time) -> datetime | _Repeating:

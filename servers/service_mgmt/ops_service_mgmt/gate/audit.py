@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
@@ -75,14 +76,23 @@ class Filter(Model):
         )
 
 
-def append(db: sqlite3.Connection, event: Event) -> None:
+@contextmanager
+def recording(database: Database, event: Event) -> Iterator[sqlite3.Connection]:
+    """What the block writes and the entry for `event` reach the disk together, or not at all."""
+    with database.writing() as db:
+        yield db
+        number, digest = append(db, event)
+    log.info(event.message, step=event.event, user=event.user, audit=number, hash=digest)
+
+
+def append(db: sqlite3.Connection, event: Event) -> tuple[int, str]:
     # The head is kept apart from the entries, so that removing the last ones shows too.
     last_number, last_hash = _head(db)
     number, text = last_number + 1, event.model_dump_json()
     digest = _hash(last_hash, number, text.encode())
     db.execute("INSERT INTO audit VALUES (?, ?, ?)", (number, text, digest))
     db.execute("UPDATE audit_head SET number = ?, hash = ?", (number, digest))
-    log.info(event.message, step=event.event, user=event.user, audit=number, hash=digest)
+    return number, digest
 
 
 def entries(
@@ -104,7 +114,6 @@ def verify(database: Database, known_hash: str | None = None) -> tuple[int, str]
     with database.reading() as db:
         head_number, head_hash = _head(db)
     count, previous = 0, ""
-    missing = {head_hash, known_hash} - {"", None}
     for number, text, digest in _rows(database, newest_first=False, after=None):
         count += 1
         if number != count:
@@ -112,11 +121,14 @@ def verify(database: Database, known_hash: str | None = None) -> tuple[int, str]
         if digest != _hash(previous, number, text):
             raise UserError(f"Audit entry {number} was edited.")
         previous = digest
-        missing.discard(digest)
+        if digest == known_hash:
+            known_hash = None
+        if number == head_number and digest != head_hash:
+            raise UserError(f"The record was rewritten: its head does not match entry {number}.")
     if count < head_number:
         raise UserError(f"Audit entry {count + 1} and all after it were removed.")
-    if missing:
-        raise UserError(f"No entry has the hash {missing.pop()}: the record was rewritten or cut.")
+    if known_hash:
+        raise UserError(f"No entry has the hash {known_hash}: the record was rewritten or cut.")
     return count, previous
 
 

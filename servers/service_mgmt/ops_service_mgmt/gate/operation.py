@@ -1,6 +1,6 @@
 """The record of one restart or reload, and the states that it passes through."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Literal
 
 from pydantic import Field
@@ -91,6 +91,10 @@ class Operation(Model):
     @property
     def unit(self) -> str:
         return self.targets[0].unit
+
+    @property
+    def overdue(self) -> bool:
+        return self.expires_at <= datetime.now(UTC)
 
     @property
     def subject(self) -> str:

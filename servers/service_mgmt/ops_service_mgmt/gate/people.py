@@ -1,12 +1,15 @@
-"""Tells when two names are one person."""
+"""Who has a say on an operation, and when two names are one person."""
 
 import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
+from ops_common.access import AccessDeniedError
 from ops_common.identity import Caller, account_name, os_account
-from ops_common.settings.access import AccessRules
-from ops_service_mgmt.gate.operation import Actor
+from ops_service_mgmt.gate.operation import Actor, Operation
+from ops_service_mgmt.gate.plan import require_right
+from ops_service_mgmt.host import Host
 
 _NO_LOGIN = 2**32 - 1
 
@@ -26,25 +29,45 @@ def login_account() -> str | None:
     return None
 
 
-def is_surely(one: Actor, other: Actor, access: AccessRules) -> bool:
-    """For what only the requester may do."""
-    return other.user in _declared_names({one.user}, access)
+def require_say(host: Host, actor: Actor, operation: Operation, yes: bool) -> None:
+    """Raise unless `actor` is one who may give this answer."""
+    people = [{name, *others} for name, others in host.access.current().people.items()]
+    requester = operation.requester
+    is_requester = actor.user in _with_aliases({requester.user}, people)
+    if operation.state == "asked":
+        if not is_requester:
+            raise AccessDeniedError(f"Only {requester.user}, who was asked, may answer.")
+    elif yes and operation.second_approver:
+        if _could_be_one_person(actor, requester, people):
+            raise AccessDeniedError(
+                f"A second person must approve this, and {actor.user} counts as its "
+                f"requester, {requester.user}. Ask someone else who has the approve right."
+            )
+        require_right(host, actor.caller, "approve", operation.targets)
+    elif not is_requester:
+        require_right(host, actor.caller, "approve", operation.targets)
 
 
-def may_be(one: Actor, other: Actor, access: AccessRules) -> bool:
-    """For what the requester may never do. In doubt, two names are one person."""
-    return bool(_stems(one, access) & _stems(other, access))
+def has_say(host: Host, actor: Actor, operation: Operation, yes: bool) -> bool:
+    try:
+        require_say(host, actor, operation, yes)
+    except AccessDeniedError:
+        return False
+    return True
 
 
-def _declared_names(names: set[str], access: AccessRules) -> set[str]:
-    people = ({person, *aliases} for person, aliases in access.people.items())
-    return names.union(*(known for known in people if known & names))
+def _with_aliases(names: set[str], people: list[set[str]]) -> set[str]:
+    return names.union(*(person for person in people if person & names))
 
 
-def _stems(actor: Actor, access: AccessRules) -> set[str]:
-    stems = {_stem(name) for name in (actor.user, *actor.accounts)}
-    people = ({_stem(person), *map(_stem, aliases)} for person, aliases in access.people.items())
-    return stems.union(*(known for known in people if known & stems))
+def _could_be_one_person(one: Actor, other: Actor, people: list[set[str]]) -> bool:
+    """In doubt, they are: this only ever bars someone from approving."""
+    alike = [set(map(_stem, person)) for person in people]
+    first, second = (
+        _with_aliases({_stem(name) for name in (actor.user, *actor.accounts)}, alike)
+        for actor in (one, other)
+    )
+    return not first.isdisjoint(second)
 
 
 def _stem(name: str) -> str:
@@ -52,8 +75,9 @@ def _stem(name: str) -> str:
     return name.rpartition(":")[2].rpartition("\\")[2].partition("@")[0].casefold()
 
 
+@cache
 def _accounts_behind_this_process() -> set[str]:
-    """These only ever bar someone from approving, so a forged one gains nothing."""
+    """They grant nothing, so a forged variable gains nothing."""
     import psutil
 
     accounts = {os.environ.get("SUDO_USER"), os.environ.get("DOAS_USER")}

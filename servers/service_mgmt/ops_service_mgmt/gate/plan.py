@@ -15,6 +15,7 @@ from ops_service_mgmt.gate.store import Store
 from ops_service_mgmt.gate.vital import why_vital
 from ops_service_mgmt.host import Host
 from ops_service_mgmt.managers.base import Action, Effect, Service
+from ops_service_mgmt.text import phrase
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ async def review(host: Host, store: Store, caller: Caller, name: str, action: Ac
     """A plan from live facts that passes every rule. Otherwise it raises, saying why not."""
 
     async def checked_plan() -> Plan:
-        plan = await draw_up(host, await host.find(caller, name), action)
+        plan = await draw_up(host, await _find(host, caller, name), action)
         require_right(host, caller, "restart", plan.targets)
         _require_possible(plan)
         _require_no_freeze(plan)
@@ -111,6 +112,16 @@ async def require_as_summarised(operation: Operation, plan: Plan, store: Store) 
     else:
         return
     raise UserError(f"Since the summary, {change}. Nothing was done; ask again.")
+
+
+async def _find(host: Host, caller: Caller, name: str) -> Service:
+    try:
+        return await host.find(caller, name)
+    except UserError:
+        # For someone who may restart nothing, that is the first thing to fix.
+        if not host.access.allows(Request(caller, "restart", host.name)):
+            host.access.require(Request(caller, "restart", host.name, phrase(name, 256)))
+        raise
 
 
 def _require_possible(plan: Plan) -> None:

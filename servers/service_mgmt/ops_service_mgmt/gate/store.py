@@ -43,18 +43,18 @@ def _in_thread(function: Callable[P, T]) -> Callable[P, Awaitable[T]]:
 
 
 class Store:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, host: str) -> None:
         self.database = database
+        self._host = host
 
     @_in_thread
     def add(self, operation: Operation) -> None:
-        with self.database.writing() as db:
-            _require_idle(db, operation)
+        with audit.recording(self.database, event_of(operation, operation.requester)) as db:
+            self._require_idle(db, operation)
             db.execute(
                 "INSERT INTO operations (id, state, unit, record) VALUES (?, ?, ?, ?)",
                 (operation.id, operation.state, operation.unit, operation.model_dump_json()),
             )
-            audit.append(db, event_of(operation, operation.requester))
 
     @_in_thread
     def move(
@@ -66,7 +66,7 @@ class Store:
             changes["finished_at"] = datetime.now(UTC)
         new = old.model_copy(update={"state": state, "message": message, **changes})
         acted_at = new.acted_at and new.acted_at.timestamp()
-        with self.database.writing() as db:
+        with audit.recording(self.database, event_of(new, by)) as db:
             moved = db.execute(
                 "UPDATE operations SET state = ?, acted_at = ?, record = ? "
                 "WHERE id = ? AND state = ?",
@@ -75,14 +75,13 @@ class Store:
             if not moved.rowcount:
                 raise OvertakenError(old)
             if state == "approved":
-                _require_idle(db, new)
-            audit.append(db, event_of(new, by))
+                self._require_idle(db, new)
         return new
 
     @_in_thread
     def note(self, event: audit.Event) -> None:
-        with self.database.writing() as db:
-            audit.append(db, event)
+        with audit.recording(self.database, event):
+            pass
 
     async def get(self, operation_id: str) -> Operation | None:
         return next(iter(await self._find("id = ?", operation_id)), None)
@@ -131,7 +130,24 @@ class Store:
         if not self.database.exists():
             return []
         with self.database.reading() as db:
-            return _select(db, condition, values, limit)
+            return self._select(db, condition, values, limit)
+
+    def _select(
+        self, db: sqlite3.Connection, condition: str, values: Sequence[object], limit: int = -1
+    ) -> list[Operation]:
+        # Hosts may share a state folder, as they do a home folder.
+        query = (
+            f"SELECT record FROM operations WHERE {condition} "
+            "AND json_extract(record, '$.host') = ? ORDER BY number DESC LIMIT ?"
+        )
+        rows = db.execute(query, (*values, self._host, limit))
+        return [Operation.model_validate_json(record) for (record,) in rows]
+
+    def _require_idle(self, db: sqlite3.Connection, operation: Operation) -> None:
+        units = {target.unit for target in operation.targets}
+        for other in self._select(db, _state_in(UNDER_WAY), UNDER_WAY):
+            if other.id != operation.id and any(target.unit in units for target in other.targets):
+                raise BusyError(other)
 
 
 def event_of(operation: Operation, actor: Actor | None) -> audit.Event:
@@ -152,17 +168,3 @@ def event_of(operation: Operation, actor: Actor | None) -> audit.Event:
 
 def _state_in(states: Sequence[State]) -> str:
     return f"state IN ({', '.join('?' * len(states))})"
-
-
-def _select(
-    db: sqlite3.Connection, condition: str, values: Sequence[object], limit: int = -1
-) -> list[Operation]:
-    query = f"SELECT record FROM operations WHERE {condition} ORDER BY number DESC LIMIT ?"
-    return [Operation.model_validate_json(row[0]) for row in db.execute(query, (*values, limit))]
-
-
-def _require_idle(db: sqlite3.Connection, operation: Operation) -> None:
-    units = {target.unit for target in operation.targets}
-    for other in _select(db, _state_in(UNDER_WAY), UNDER_WAY):
-        if other.id != operation.id and any(target.unit in units for target in other.targets):
-            raise BusyError(other)

@@ -10,6 +10,8 @@ from ops_service_mgmt.gate.plan import Plan
 from ops_service_mgmt.host import Host
 from ops_service_mgmt.managers.base import Service
 
+MAX_NAMES = 100
+
 
 def summarise(host: Host, plan: Plan, requester: Actor, reason: str) -> str:
     question = f"{plan.action.title()} {plan.service.name} on {host.name}?"
@@ -34,13 +36,18 @@ def _facts(host: Host, plan: Plan, requester: Actor) -> Iterator[tuple[str, str]
     for effect in (plan.parts[0].effect, "stops"):
         names = [part.service.name for part in plan.parts[1:] if part.effect == effect]
         if names or effect != "stops":
-            yield f"Also {effect}", ", ".join(sorted(names)) or "nothing"
+            yield f"Also {effect}", _listed(sorted(names))
     if service.start_limit and service.start_limit.hit:
         yield "Start limit", f"hit at {service.start_limit.starts} starts; it will be reset first"
     for part in plan.checks:
         yield "Check passed", mask_command(part.settings.check_command)
     if plan.second_approver:
         yield "Approval", "a second person must agree"
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - MAX_NAMES} more" if len(names) > MAX_NAMES else ""
+    return ", ".join(names[:MAX_NAMES]) + more or "nothing"
 
 
 def _state(service: Service) -> str:

@@ -6,8 +6,9 @@ from typing import Literal, cast
 from pydantic import Field
 
 from ops_common.results import Model, Result
-from ops_service_mgmt.gate.gate import Gate
 from ops_service_mgmt.gate.operation import UNDER_WAY, WAITING, Actor, Operation, State
+from ops_service_mgmt.gate.people import has_say
+from ops_service_mgmt.host import Host
 from ops_service_mgmt.managers.base import Action
 
 Outcome = Literal[
@@ -50,15 +51,15 @@ class OperationList(Result):
     next_cursor: str | None = None
 
 
-def result_for(gate: Gate, viewer: Actor, operation: Operation) -> OperationResult:
-    may_read = gate.host.may(viewer.caller, "read", operation.unit)
+def result_for(host: Host, viewer: Actor, operation: Operation) -> OperationResult:
+    may_read = host.may(viewer.caller, "read", operation.unit)
     return OperationResult(
-        **dict(row_for(gate, viewer, operation)) | {"summary": operation.summary},
+        **dict(row_for(host, viewer, operation)) | {"summary": operation.summary},
         last_log_lines=operation.last_log_lines if may_read else [],
     )
 
 
-def row_for(gate: Gate, viewer: Actor, operation: Operation) -> OperationRow:
+def row_for(host: Host, viewer: Actor, operation: Operation) -> OperationRow:
     waits = operation.state in WAITING
     shown = {key: value for key, value in operation if key in OperationRow.model_fields}
     return OperationRow(
@@ -66,8 +67,8 @@ def row_for(gate: Gate, viewer: Actor, operation: Operation) -> OperationRow:
         | {"requester": operation.requester.user, "summary": operation.summary if waits else None},
         operation_id=operation.id,
         outcome=_outcome(operation.state),
-        may_decide=waits and gate.has_say(viewer, operation, yes=True),
-        may_decline=waits and gate.has_say(viewer, operation, yes=False),
+        may_decide=waits and has_say(host, viewer, operation, yes=True),
+        may_decline=waits and has_say(host, viewer, operation, yes=False),
     )
 
 

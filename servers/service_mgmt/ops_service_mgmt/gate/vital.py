@@ -14,7 +14,9 @@ _NETWORK = (
     "firewalld nftables ufw iptables ip6tables netfilter-persistent"
 )
 # systemd's own include the ones that reboot, suspend and power off.
-_SYSTEM = "systemd-* dbus dbus-broker polkit rescue emergency user@* supervisor supervisord"
+_SYSTEM = (
+    "systemd-* dbus dbus-broker polkit rescue emergency debug-shell user@* supervisor supervisord"
+)
 VITAL_PATTERNS = f"{_LOGIN} {_NETWORK} {_SYSTEM} ops-assistant*".split()
 
 

@@ -19,6 +19,7 @@ from ops_service_mgmt.managers.base import Service
 # How long a request to the manager may still be on its way after its sender died.
 IN_FLIGHT_SECONDS = 3
 LOG_DELAY_SECONDS = 0.15
+POLL_SECONDS = 0.1
 
 
 class Watcher:
@@ -47,7 +48,15 @@ class Watcher:
             return await self._find_out(operation, service)
         return await self._judge(operation, service)
 
-    async def give_up(self, operation: Operation, state: State, message: str) -> Operation:
+    async def failed(self, operation: Operation, cause: str) -> Operation:
+        service = await self._host.manager.describe(operation.unit)
+        ending = service.last_exit
+        if ending and ending.at and operation.acted_at and ending.at >= operation.acted_at:
+            cause += f"; its {ending.step} process {ending.meaning}"
+        message = f"Could not {operation.action} {operation.subject}: {cause}."
+        return await self._give_up(operation, "failed", message)
+
+    async def _give_up(self, operation: Operation, state: State, message: str) -> Operation:
         await anyio.sleep(LOG_DELAY_SECONDS)  # A log runs a little behind the process.
         service = await self._host.manager.describe(operation.unit)
         changes: dict[str, Any] = {
@@ -66,7 +75,7 @@ class Watcher:
             return await self._judge(watching, service)
         if min(_age(operation.acted_at), _age(service.state_since)) < IN_FLIGHT_SECONDS:
             return operation
-        return await self.give_up(
+        return await self._give_up(
             operation,
             "failed",
             f"The server stopped during the {operation.action} of {operation.subject}, which is "
@@ -77,14 +86,14 @@ class Watcher:
         settings = self._host.settings_of(service)
         done = f"{operation.subject} was {operation.action}ed"
         if trouble := _how_it_died(operation, service, settings):
-            return await self.give_up(operation, "unhealthy", f"{done}, but {trouble}.")
+            return await self._give_up(operation, "unhealthy", f"{done}, but {trouble}.")
         age = _age(operation.watched_since)
         if age < settings.watch_seconds or service.state == "starting":
             return operation
         if trouble := await self._why_not_ready(operation, settings):
             if age < settings.ready_seconds:
                 return operation
-            return await self.give_up(operation, "unhealthy", f"{done}, but {trouble}.")
+            return await self._give_up(operation, "unhealthy", f"{done}, but {trouble}.")
         verdict = "is healthy" if settings.health_url else "stays up" if service.pid else "finished"
         pid = f" (pid {service.pid})" if service.pid else ""
         state: State = "restarted" if operation.action == "restart" else "reloaded"
@@ -113,8 +122,8 @@ def _how_it_died(operation: Operation, service: Service, settings: UnitSettings)
         return f"it {service.last_exit.meaning}" if service.last_exit else "it is not running"
     # Long afterwards, another instance that stays up is someone else's restart, not a crash.
     young = (service.uptime_seconds or 0) <= max(settings.watch_seconds, IN_FLIGHT_SECONDS)
-    crashed = operation.action == "restart" and service.restart_count
-    if crashed or (service.instance != operation.new_instance and young):
+    expected = operation.new_instance if operation.action == "restart" else operation.old_instance
+    if service.instance != expected and (young or service.restart_count):
         return "it died and was started again"
     return None
 

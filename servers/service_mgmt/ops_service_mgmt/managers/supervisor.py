@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import subprocess
 import sys
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -72,11 +73,14 @@ class Supervisor:
         return []
 
     async def act(self, service: Service, action: Action) -> None:
-        done = await anyio.run_process(
-            [sys.executable, "-I", "-S", supervisor_rpc.__file__],
-            input=json.dumps([self._url, self._login, service.unit]).encode(),
-            check=False,
-            start_new_session=True,
+        # In a thread, because a cancelled task would kill the program half-way.
+        done = await anyio.to_thread.run_sync(
+            lambda: subprocess.run(
+                [sys.executable, "-I", "-S", supervisor_rpc.__file__],
+                input=json.dumps([self._url, self._login, service.unit]).encode(),
+                capture_output=True,
+                start_new_session=True,
+            )
         )
         if done.returncode:
             last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
