@@ -14,10 +14,13 @@ from typing import Any
 from pydantic_core import from_json
 
 from ops_common.access import short_name
+from ops_common.redaction import MASK
 from ops_common.results import Gap
 from ops_logs import traces
 from ops_logs.content import clean
 from ops_logs.levels import SYSLOG_LEVELS, Level
+from ops_logs.needles import Needle
+from ops_logs.presenting import masked
 from ops_logs.records import TRACE_SECONDS, Key, Record, assemble
 from ops_logs.scan import Piece, Scan
 
@@ -81,6 +84,8 @@ class Journal:
             if scan.by_level and not self.by_priority:
                 entries = [entry for entry in entries if _priority(entry) > severe]
             lines = self._lines(entries)
+            if scan.needle and not scan.by_level:
+                lines = [line for line in lines if not _found_by_its_secret(line, scan.needle)]
             yield joiner.add(lines)
             if lines and not scan.wants((lines[-1].time + TRACE_SECONDS * joiner.busy, 0, 2**63)):
                 return
@@ -158,6 +163,8 @@ class _Joiner:
     def add(self, lines: list[Record]) -> list[Record]:
         records: list[Record] = []
         for line in lines:
+            if self._skips_lines(line):
+                records += self._release(line.writer)
             self._waiting.setdefault(line.writer, []).append(line)
             if not (traces.CONTINUATION.match(line.message) or line.is_addendum()):
                 records += self._release(line.writer)
@@ -169,8 +176,26 @@ class _Joiner:
     def finish(self) -> list[Record]:
         return [record for writer in list(self._waiting) for record in self._release(writer)]
 
+    def _skips_lines(self, line: Record) -> bool:
+        """A logger writes a line and its trace at once, so no entry comes between the two."""
+        waiting = self._waiting.get(line.writer)
+        return bool(
+            waiting
+            and waiting[-1].position - line.position > 1
+            and not traces.CONTINUATION.match(line.message)
+            and not traces.INDENTED.match(waiting[-1].message)
+        )
+
     def _release(self, writer: bytes) -> Iterator[Record]:
         return assemble(reversed(self._waiting.pop(writer)))
+
+
+def _found_by_its_secret(line: Record, needle: Needle) -> bool:
+    """journalctl searches unmasked text. Such a line could show up as the head of a trace."""
+    visible = masked(line.text)
+    return MASK in visible and not (
+        re.match(_TRACE_LINES, visible) or needle.find(visible.replace(MASK, "\0").encode())
+    )
 
 
 def _window(since: float, until: float) -> list[str]:

@@ -73,7 +73,7 @@ _HARMLESS = re.compile(
     rb"""\b(?:no|0|zero|without|non|not)[ -](?:error|fail|exception|warning|fatal)\w*
     | (?:error|failed|failure|exception)(?:[ _]count)?"?\ ?[=:]\ ?
       (?:0(?![\w.])|null|<?nil|none|false|""|success)
-    | [/_-](?:error|exception|failed|failure|panic|fatal)\b(?![:'])
+    | (?<!\d)[/_-](?:error|exception|failed|failure|panic|fatal)\b(?![:'])
     | error[./-][a-z]""",
     re.VERBOSE,
 )

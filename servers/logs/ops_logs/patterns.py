@@ -18,15 +18,16 @@ _TO_WORDS = bytes.maketrans(_SEPARATORS + b"-_./@$*!?#+&%\\", b" " * len(_SEPARA
 
 _TOKEN = re.compile(
     r"""[a-z][a-z0-9+]{1,9}://[^\s"'<>]+  # a URL
+    | /[\w/.%~-]*+\?[^\s"'<>]+  # a path with a query
     | \[masked\]
-    | [\w$@%+/\\~.*#?&-]*[\w/*](?<![^\x00-\x7f])(?=[^\w]|$)
-    | [^\x00-\x7f]+ | \w+ | \s+ | .""",
+    | [\w$@%+/\\~*#&-]++(?:\.++[\w$@%+/\\~*#&-]++)*+(?::\d{2,5}\b)?
+    | [^\x00-\x7f]+ | \s+ | .""",
     re.VERBOSE | re.ASCII,
 )
 _DAYS_AND_MONTHS = "Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 _VALUE = re.compile(
     rf"""\D*\d.*
-    | (?:[a-z+]+://|[~.]*/|\\|[^/]*/[^/]*/).+ | /
+    | (?:[a-z+]+://|[~.]*/|\\|[^/]*/[^/]*/|[^/]*\.[^/]*/).+ | /
     | [^@]+@.+
     | (?:[a-z-]+\.)+(?:com|net|org|edu|gov|io|local|internal|arpa|[a-z][a-z])
     | (?:[a-f]{{2}}){{3,}}
@@ -37,10 +38,10 @@ _UNIT = re.compile(r"[KMGT]i?B|[kmg]b|[mnu]?s|secs?|min")
 _GLUE = re.compile(r"[\s:,.<>/@#+-]")
 _HEADER_FIELD = re.compile(
     r"[\s:|,-]*(?:\[(?:[^\]]*\d[^\]]*|main *|MainThread)\]+|[\d#.:,TZ+/-]*\d[:Z]?(?!\S)"
-    r"|\[?(?:\w+:(?=[a-z]+\]))?(?P<level>[A-Za-z]+) *(?:\]|:|(?<=[A-Z])\b(?=\s\S)))"
+    r"|\[?(?:\w+:(?=[a-z]+\]))?(?P<level>[A-Za-z]+)(?: *\]|:|(?<=[A-Z])\b(?=\s\S)))"
 )
 _NAMES_A_THING = frozenset(
-    {"user", "username", "account", "host", "hostname", "login", "customer", "tenant", "client"}
+    {"user", "username", "account", "host", "hostname", "login", "customer", "tenant"}
 )
 _SAYS_WHAT_HAPPENED = re.compile(r"[a-z]+(?:ed|ing)|[A-Z].*|.*[a-z][A-Z].*|true|false|.*_.*")
 _FEW, _MANY = 3, 8
@@ -63,10 +64,17 @@ def cluster(messages: Sequence[str]) -> dict[str, list[int]]:
     while merges := _merges(list(members)):
         for template, merged in merges.items():
             members[merged] += members.pop(template)
+    # The same words make one pattern, even where a value is missing or is set off differently.
+    spellings: dict[Template, str] = {}
     patterns: dict[str, list[int]] = defaultdict(list)
-    for template, indexes in members.items():
-        patterns["".join(template)] += indexes
+    for template in sorted(members, key=lambda template: (-len(members[template]), template)):
+        words = tuple(filter(_is_word, template))
+        patterns[spellings.setdefault(words, "".join(template))] += members[template]
     return patterns
+
+
+def _is_word(token: str) -> bool:
+    return token[0].isalpha() or (token != ANY and token[-1].isalpha()) or not token.isascii()
 
 
 def _template(message: str) -> Template:
@@ -80,12 +88,12 @@ def _template(message: str) -> Template:
 
 def _without_header(message: str) -> str:
     """Drops the level, and the process and thread around it."""
-    start = 0
+    start, has_level = 0, False
     while (field := _HEADER_FIELD.match(message, start)) and (
         field["level"] is None or field["level"].lower().encode() in LEVEL_NAMES
     ):
-        start = field.end()
-    return message[start:].lstrip(" :|-") or message
+        start, has_level = field.end(), has_level or bool(field["level"])
+    return (has_level and message[start:].lstrip(" :|-")) or message
 
 
 def _collapse(tokens: Sequence[str]) -> Template:
@@ -101,9 +109,7 @@ def _collapse(tokens: Sequence[str]) -> Template:
             glued_to = len(kept)
         elif not _GLUE.fullmatch(token):
             glued_to = None
-    text = "\0".join(kept)
-    plain = re.sub(r"<\*>\0(?: \0)?\(\0(?:<\*>\0)?\)", ANY, text)
-    return tuple(kept) if plain == text else _collapse(plain.split("\0"))
+    return tuple(kept)
 
 
 def _merges(templates: list[Template]) -> dict[Template, Template]:
@@ -113,7 +119,7 @@ def _merges(templates: list[Template]) -> dict[Template, Template]:
         hashes = [hash((place, token)) for place, token in enumerate(template)]
         whole = sum(hashes)
         for place, token in enumerate(template):
-            if token == ANY or token[0].isalpha():
+            if token == ANY or _is_word(token):
                 alike[place, whole - hashes[place]].append(template)
     merges: dict[Template, Template] = {}
     for (place, _), family in sorted(alike.items(), key=lambda item: -len(item[1])):
@@ -127,8 +133,8 @@ def _merges(templates: list[Template]) -> dict[Template, Template]:
 def _varies(family: list[Template], place: int) -> bool:
     model = family[0]
     words = [template[place] for template in family if template[place] != ANY]
-    fixed = [token for at, token in enumerate(model) if at != place and token[0].isalpha()]
-    before = [token for token in model[:place] if token[0].isalpha()]
+    fixed = [token for at, token in enumerate(model) if at != place and _is_word(token)]
+    before = [token for token in model[:place] if _is_word(token)]
     if not fixed:
         return False
     if len(words) >= _MANY:
@@ -137,6 +143,7 @@ def _varies(family: list[Template], place: int) -> bool:
         return False
     if before[-1].lower() in _NAMES_A_THING and model[place - 1] != "=":
         return not any(word.endswith(("ed", "ing")) for word in words)
-    if len(words) < len(family):
-        return True
-    return len(words) >= _FEW and not any(map(_SAYS_WHAT_HAPPENED.fullmatch, words))
+    if any(map(_SAYS_WHAT_HAPPENED.fullmatch, words)):
+        return False
+    # A field with few values is a state, and each state is worth a pattern of its own.
+    return len(words) < len(family) or len(words) >= _FEW + (model[place - 1] == "=")
