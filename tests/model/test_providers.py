@@ -8,6 +8,7 @@ import pytest
 
 from ops_assistant.agent.events import TextDelta, Usage
 from tests.model.chat import notices, outputs
+from tests.support.program import free_port
 from tests.support.scripted_model import (
     DONE,
     Call,
@@ -21,7 +22,6 @@ from tests.support.scripted_model import (
 
 A, B = '{"text": "a"}', '{"text": "b"}'
 SIGNATURE = {"google": {"thought_signature": "c2lnbmVk"}}
-BOTH_APIS = pytest.mark.parametrize("api", ["chat", "responses"])
 
 TWO_CALLS = {
     "pieces that interleave": [
@@ -86,7 +86,7 @@ async def test_an_id_that_comes_again_is_replaced(chat, model):
     assert chat.turns[0].calls[0].id == "call_0"
 
 
-@BOTH_APIS
+@pytest.mark.parametrize("api", ["chat", "responses"])
 @pytest.mark.parametrize(
     ("bad", "complaint"),
     [
@@ -273,3 +273,11 @@ async def test_the_key_is_sent_and_never_shown(chat_with, model, monkeypatch):
     assert model.headers[0]["Authorization"] == "Bearer correct-horse"
     assert "OPENAI_API_KEY" in notices(turn)
     assert "correct-horse" not in str(turn.events)
+
+
+async def test_a_local_model_is_reached_without_the_proxy(chat_with, model, monkeypatch):
+    for name in ("NO_PROXY", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")
+    model.script("Hello.")
+    assert (await (await chat_with()).ask()).ended.answer == "Hello."

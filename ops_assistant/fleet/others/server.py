@@ -78,7 +78,11 @@ class Server:
             response = calling.response_from(answered)
             return await self._calls.resume(asked.private["state"], response, seconds)
         client = await self._connection.client()
-        return await self._calls.start(calling.send(client, invocation, {}, None), seconds)
+        try:
+            return await self._calls.start(calling.send(client, invocation, {}, None), seconds)
+        except ConnectionClosedError:
+            self._connection.discard(client)
+            raise
 
     def _question(self, result: types.InputRequiredResult) -> Question:
         # Only our own servers may fill `meta`, or put a summary before a person in our name.

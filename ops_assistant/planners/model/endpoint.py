@@ -15,6 +15,7 @@ from ops_assistant.planners.model.chat import ChatCompletions
 from ops_assistant.planners.model.exchange import Dialect, Draft, Json, ModelError, Prompt
 from ops_assistant.planners.model.refusals import RefusedError
 from ops_assistant.planners.model.responses import Responses
+from ops_common.listening import is_private_url
 from ops_common.settings.model import ModelSettings
 
 CONNECT_SECONDS = 3
@@ -33,9 +34,13 @@ class Endpoint:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._dialect: Dialect = Responses() if settings.api == "responses" else ChatCompletions()
+        url = str(settings.base_url) if settings.base_url else None
+        # A proxy from the environment could not reach a local model, and would see the logs.
+        is_local = url is not None and url.startswith("http:") and is_private_url(url)
         self._client = openai.AsyncOpenAI(
             api_key=os.environ.get("OPENAI_API_KEY", "").strip() or NO_KEY,
-            base_url=str(settings.base_url) if settings.base_url else None,
+            base_url=url,
+            http_client=openai.DefaultAsyncHttpxClient(trust_env=not is_local),
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
             max_retries=0,  # The SDK would wait for up to two minutes.
         )

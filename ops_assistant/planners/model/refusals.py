@@ -20,13 +20,13 @@ _WINDOW = re.compile(r'(?:"n_ctx":|maximum context length is |tokens > |allowed 
 _ADVICE = {
     r"^40[13] ": "Check OPENAI_API_KEY.",
     r"^429 ": "It is rate-limited, or its quota is spent.",
-    r"/responses|responses api|reasoning_effort": "Set model.api to responses.",
+    r"(use|only supported in) \S*/responses|reasoning_effort": "Set model.api to responses.",
     r"tool.call.parser|auto.tool.choice": (
         "Start vLLM with --enable-auto-tool-choice and --tool-call-parser."
     ),
     r"jinja": "Start llama.cpp with --jinja, and a chat template that knows tools.",
     r"not support tools": "Name a model that can call tools.",
-    r"^404 ": "Check model.name, and model.base_url, which usually ends in /v1.",
+    r"^404 ": "Check model.name, model.api and model.base_url, which usually ends in /v1.",
     r"^5\d\d ": "Check the provider's status, or the model server's log.",
 }
 
