@@ -42,7 +42,7 @@ def invite(name: str, labels: dict[str, str], settings: Settings) -> None:
     with closing(Database(settings)) as database, database.transaction() as db:
         secret = hosts.invite(db, name, labels)
     url = settings.web.origin or "HUB_URL"
-    click.echo(f"On {name}, run: ops-assistant join {url} TOKEN", err=True)
+    click.echo(f"On {name}, run: ops-assistant join {url} TOKEN --install", err=True)
     click.echo(Invitation(name, secret, key.public))
 
 

@@ -16,8 +16,8 @@ from ops_service_mgmt.gate.vital import VITAL_PATTERNS
 def install(dry_run: bool, config: Path | None) -> None:
     """Run the hub and the three servers as confined systemd units.
 
-    A host whose settings have auth.hub_key gets no hub. Run this again after an upgrade, or after
-    changing which services may be restarted.
+    A host that joined a hub, or has auth.hub_key, gets no hub of its own. Run this again after an
+    upgrade, or after changing which services may be restarted.
     """
     path = config or SETTINGS
     is_first = not (config or SETTINGS.exists())

@@ -10,8 +10,9 @@ from ops_assistant.deployment.layout import GROUP, SETTINGS, STATE_DIR, parts_fo
 from ops_assistant.deployment.plan import ACCOUNTS, File, planned_files
 from ops_assistant.files import replace_file
 from ops_common.errors import UserError
+from ops_common.link.membership import KEY_FILE, read_membership
 from ops_common.secrets import stored_secret
-from ops_common.settings import Settings
+from ops_common.settings import Settings, as_joined
 
 FIRST_SETTINGS = f"""\
 state_dir: {STATE_DIR}
@@ -28,7 +29,7 @@ class Installation:
     def __init__(self, settings: Settings | None, vital: Sequence[str]) -> None:
         """With no settings, it starts a file of them."""
         self._first = [] if settings else [File(SETTINGS, FIRST_SETTINGS, 0o640)]
-        self._settings = settings or Settings(state_dir=STATE_DIR)
+        self._settings = settings or as_joined(Settings(state_dir=STATE_DIR))
         self._vital = vital
 
     def preview(self) -> Iterator[str]:
@@ -61,8 +62,11 @@ class Installation:
 
     def _commands(self) -> list[list[str]]:
         units = [unit_of(part) for part in parts_for(self._settings)]
+        key = str(STATE_DIR / KEY_FILE)
+        share_key = [["chgrp", GROUP, key], ["chmod", "640", key]]
         return [
             ["systemd-sysusers", str(ACCOUNTS)],
+            *(share_key if read_membership(STATE_DIR) else []),
             *(["chgrp", GROUP, str(file.path)] for file in self._first),
             ["install", "--directory", "--owner=root", "--mode=755", str(STATE_DIR)],
             ["systemctl", "daemon-reload"],

@@ -12,6 +12,7 @@ from ops_assistant.deployment.layout import SETTINGS, STATE_DIR, UNITS, parts_fo
 from ops_common.access import Access
 from ops_common.errors import UserError
 from ops_common.identity import HubKey
+from ops_common.link.membership import read_membership
 from ops_common.settings import Settings
 
 SHIPPED = Path(__file__).with_name("systemd")
@@ -47,12 +48,18 @@ def planned_files(settings: Settings, vital: Sequence[str]) -> list[File]:
         )
     paths = {SHIPPED_PROGRAM: program.own_path(), str(SETTINGS): settings.path or SETTINGS}
     units = (unit_of(part) for part in parts_for(settings))
+    joined = read_membership(STATE_DIR) is not None
+    dial = " --dial --http=" if joined else " --http="
     confinement = f"{SHARED}/10-confinement.conf"
     return [
         File(ACCOUNTS, _shipped("sysusers.conf")),
-        *(File(UNITS / unit, _with_paths(_shipped(unit), paths)) for unit in units),
+        *(
+            File(UNITS / unit, _with_paths(_shipped(unit).replace(" --http=", dial), paths))
+            for unit in units
+        ),
         File(UNITS / confinement, _shipped(confinement)),
         File(UNITS / SHARED / "20-hub-key.conf", _hub_key_drop_in(settings)),
+        File(UNITS / SHARED / "25-joined.conf", _shipped("joined.conf") if joined else ""),
         *_grant_files(settings, vital),
     ]
 

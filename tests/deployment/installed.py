@@ -37,7 +37,9 @@ class InstalledHost:
 
     def restart(self, service):
         """The last event of a restart that alice confirms."""
-        asked = only(self.ask("alice", f"/restart {service}"), "confirmation_asked")
+        return self.confirm(only(self.ask("alice", f"/restart {service}"), "confirmation_asked"))
+
+    def confirm(self, asked):
         answer = {"action": "accept", "content": {"confirm": True}}
         return of_type(self._post("alice", confirmation_path(asked), answer), "turn_ended")[-1]
 

@@ -84,13 +84,13 @@ def load_settings(path: Path | None = None) -> Settings:
     usual = (Path(place).expanduser() for place in USUAL_PLACES)
     path = path or next(filter(os.path.exists, usual), None)
     if path is None:
-        return _as_joined(Settings())
+        return as_joined(Settings())
     settings = read_yaml(path.absolute(), Settings)
     settings._path = path.absolute()
-    return _as_joined(settings)
+    return as_joined(settings)
 
 
-def _as_joined(settings: Settings) -> Settings:
+def as_joined(settings: Settings) -> Settings:
     """A host that joined a hub goes by the name that it was given there, and trusts that hub."""
     if (membership := read_membership(settings.state_dir)) is None:
         return settings
