@@ -4,7 +4,8 @@ In that order: earlier turns' results, earlier turns, this turn's older results,
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 from ops_assistant.agent.shortening import shorten
 from ops_assistant.agent.turn import Turn
@@ -21,16 +22,63 @@ TURNS_DROPPED_AT_ONCE = 10
 DROPPED = "[Left out to save room. Call the tool again if you need this.]"
 
 
-def fit(turn: Turn, earlier: Sequence[Turn], room: int, model: str) -> list[Message]:
-    """The messages for the next step of `turn`, in at most `room` tokens."""
-    room -= _cost(turn.question)
-    if room < 0:
-        raise PromptTooLongError
-    # "And yesterday?" means nothing without the turn before it.
-    recap = _recap(earlier[-1], room // 6) if earlier else []
-    moves = _fit_moves(transcript.moves(turn, model), room - cost(recap))
-    history = _fit_history(earlier, room - cost(moves), model)
-    return [*(history or recap), turn.question, *moves]
+@dataclass(frozen=True)
+class _PastTurn:
+    least_cost: int
+    messages: list[tuple[Message, Message, int]]
+    """Each without its results, each whole, and how many tokens more the whole one takes."""
+
+
+class Budget:
+    def __init__(self, model: str) -> None:
+        self._model = model
+        # A turn that has ended never changes, and weighing it anew at each step would be slow.
+        self._weighed: WeakKeyDictionary[Turn, _PastTurn] = WeakKeyDictionary()
+
+    def fit(self, turn: Turn, earlier: Sequence[Turn], room: int) -> list[Message]:
+        """The messages for the next step of `turn`, in at most `room` tokens."""
+        room -= _cost(turn.question)
+        if room < 0:
+            raise PromptTooLongError
+        # "And yesterday?" means nothing without the turn before it.
+        recap = _recap(earlier[-1], room // 6) if earlier else []
+        moves = _fit_moves(transcript.moves(turn, self._model), room - cost(recap))
+        history = self._fit_history(earlier, room - cost(moves))
+        return [*(history or recap), turn.question, *moves]
+
+    def _fit_history(self, earlier: Sequence[Turn], room: int) -> list[Message]:
+        # Providers cache the start of a request, so the start moves seldom and then by a stride.
+        surplus = max(len(earlier) - RECENT_TURNS, 0)
+        first = surplus - surplus % TURNS_DROPPED_AT_ONCE
+        newest_first: list[tuple[Message, Message, int]] = []
+        for past in map(self._weigh, reversed(earlier[first:])):
+            if past.least_cost > room:
+                break
+            room -= past.least_cost
+            newest_first += reversed(past.messages)
+        history = []
+        for bare, whole, growth in newest_first:
+            if growth <= room:
+                history.append(whole)
+                room -= growth
+            else:
+                history.append(bare)
+        return history[::-1]
+
+    def _weigh(self, turn: Turn) -> _PastTurn:
+        if turn in self._weighed:
+            return self._weighed[turn]
+        moves = transcript.moves(turn, self._model)
+        if not moves or moves[-1].results:
+            moves.append(Move(transcript.last_word(turn)))
+        messages: list[tuple[Message, Message, int]] = [(turn.question, turn.question, 0)]
+        for whole in moves:
+            bare = _without_results(whole)
+            messages.append((bare, whole, _cost(whole) - _cost(bare)))
+        past = _PastTurn(cost([bare for bare, _, _ in messages]), messages)
+        if turn.ended:
+            self._weighed[turn] = past
+        return past
 
 
 def cost(messages: Sequence[Message]) -> int:
@@ -79,29 +127,6 @@ def _fair_share(sizes: list[int], total: int) -> int:
 def _capped(move: Move, tokens: int) -> Move:
     results = [(call, shorten(output, tokens, estimate)) for call, output in move.results]
     return replace(move, results=results)
-
-
-def _fit_history(earlier: Sequence[Turn], room: int, model: str) -> list[Message]:
-    # Providers cache the start of a request, so the start moves seldom and then by a stride.
-    surplus = max(len(earlier) - RECENT_TURNS, 0)
-    first = surplus - surplus % TURNS_DROPPED_AT_ONCE
-    kept: list[tuple[Message, Message]] = []
-    for turn in reversed(earlier[first:]):
-        moves = transcript.moves(turn, model)
-        if not moves or moves[-1].results:
-            moves.append(Move(transcript.last_word(turn)))
-        whole: list[Message] = [turn.question, *moves]
-        bare: list[Message] = [turn.question, *map(_without_results, moves)]
-        if (needed := cost(bare)) > room:
-            break
-        room -= needed
-        kept[:0] = zip(whole, bare, strict=True)
-    history = []
-    for full, reduced in reversed(kept):
-        growth = 0 if full == reduced else _cost(full) - _cost(reduced)
-        history.append(full if growth <= room else reduced)
-        room -= growth if growth <= room else 0
-    return history[::-1]
 
 
 def _without_results(move: Move) -> Move:

@@ -23,6 +23,7 @@ class ModelPlanner:
     def __init__(self, settings: ModelSettings) -> None:
         self.endpoint = Endpoint(settings)
         self._identity = f"{settings.api} {settings.name}"
+        self._budget = budget.Budget(self._identity)
         self._room = prompt_room(settings.context_tokens)
 
     async def plan(self, turn: Turn, earlier: Sequence[Turn], tools: Sequence[Tool]) -> StepPlanned:
@@ -45,9 +46,7 @@ class ModelPlanner:
         for _ in range(MAX_OVERFLOWS):
             system, offered = instructions(), catalogue.offer(tools, turn, int(room * TOOL_SHARE))
             fixed = estimate(system) + estimate(offered)
-            prompt = Prompt(
-                system, offered, budget.fit(turn, earlier, room - fixed, self._identity)
-            )
+            prompt = Prompt(system, offered, self._budget.fit(turn, earlier, room - fixed))
             _record_shortening(turn, prompt)
             try:
                 with streaming_into(turn) as write:
