@@ -8,16 +8,19 @@ plain HTTP client, and makes the same tool calls over MCP stdio.
 
 import argparse
 import asyncio
+import subprocess
 import sys
 import tempfile
 import time
 from statistics import median
 
 import httpx2
+from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
 
 from tests.support.hub import RunningHub, of_type, only
+from tests.support.program import OPS_ASSISTANT
 from tests.support.program import call as call_tool
-from tests.support.program import stdio_client
 from tests.support.scripted_model import ScriptedModel, call
 
 FACTOR, ALLOWANCE_MS = 1.5, 20
@@ -67,7 +70,11 @@ def conversation_of(hub, model, turns):
 async def measure(hub, model, rounds):
     met = True
     print(f"{'median ms':32}{'hub':>8}{'bare':>8}{'target':>8}")
-    async with httpx2.AsyncClient() as http, stdio_client(hub.config, "status") as server:
+    status = StdioServerParameters(
+        command=OPS_ASSISTANT, args=["mcp", "status", f"--config={hub.config}"]
+    )
+    quietly = stdio_client(status, errlog=subprocess.DEVNULL)
+    async with httpx2.AsyncClient() as http, Client(quietly) as server:
         for name, (steps, earlier_turns) in CASES.items():
             conversation = conversation_of(hub, model, earlier_turns)
             pairs = [
