@@ -12,10 +12,13 @@ from tests.support.systemd_host import why_unavailable
 TARGET_SHARE, TARGET_SECONDS = 0.9, 2
 
 
-def play(incidents, model):
+def play(incidents, model, installed):
     for manager in dict.fromkeys(incident.manager for incident in incidents):
         group = [incident for incident in incidents if incident.manager == manager]
-        with tempfile.TemporaryDirectory() as folder, stage_for(group, folder, model) as stage:
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            stage_for(group, folder, model, installed=installed) as stage,
+        ):
             for incident in group:
                 with stage.showing(incident):
                     ended, seconds = stage.ask(incident.question.format(name=incident.name))
@@ -34,6 +37,7 @@ def main():
     parser.add_argument("--batch", action="append", default=[], help="a YAML file's name, bare")
     parser.add_argument("--model", help="score this model; its key comes from OPENAI_API_KEY")
     parser.add_argument("--base-url", help="the model's OpenAI-compatible endpoint")
+    parser.add_argument("--installed", action="store_true", help="use the confined systemd units")
     options = parser.parse_args()
     if reason := why_unavailable():
         sys.exit(f"Cannot run: {reason}.")
@@ -42,7 +46,7 @@ def main():
         if not incident.can_run:
             print(f"Left out {incident.name}, which needs {', '.join(incident.needs)}.")
     model = options.model and {"name": options.model, "base_url": options.base_url}
-    results = list(play([it for it in incidents if it.can_run], model))
+    results = list(play([it for it in incidents if it.can_run], model, options.installed))
     if not results:
         sys.exit("No incident has that name.")
     faults = [mistake is None for incident, mistake, _ in results if incident.expect]

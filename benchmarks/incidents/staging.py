@@ -19,6 +19,8 @@ INTERPRETERS = {
     "node": "/usr/bin/node",
 }
 SUPERVISOR = f"{Path(sys.executable).parent}/supervisor"
+# The host has no cgroup controllers, so the servers are shown a tree that incidents can fill.
+CGROUP_FIXTURE = "/run-fixtures/cgroup"
 SHELL_HELPERS = f"""
 python() {{ {PYTHON} -S "$@"; }}
 ctl() {{ {SUPERVISOR}ctl -c /etc/supervisord.conf "$@"; }}
@@ -35,6 +37,7 @@ logfile = /var/log/supervisord.log
 pidfile = /run/supervisord.pid
 [unix_http_server]
 file = /run/supervisor.sock
+chmod = 0666
 [supervisorctl]
 serverurl = unix:///run/supervisor.sock
 [rpcinterface:supervisor]
@@ -119,7 +122,7 @@ class Stage:
 
 
 @contextmanager
-def stage_for(incidents, folder, model_options=None):
+def stage_for(incidents, folder, model_options=None, *, installed=False):
     """A host and a hub, set up for `incidents`, which share one service manager."""
     (manager,) = {incident.manager for incident in incidents}
     services = {name: it for incident in incidents for name, it in incident.services.items()}
@@ -129,9 +132,10 @@ def stage_for(incidents, folder, model_options=None):
     java = (f"--bind-ro={settings}" for settings in Path("/etc").glob("java-*"))
     with SystemdHost(folder, (*network, *java, "--bind=/dev/fuse")) as host:
         host.write("/etc/hosts", "127.0.0.1 localhost\n")
-        host.write("/run-fixtures/cgroup/cgroup.controllers", "")
+        host.write(f"{CGROUP_FIXTURE}/cgroup.controllers", "")
         host.write_settings(
             web={"port": port},
+            access={"rules": [{"who": "root", "allow": "read"}]},
             model=model_options or {},
             logs={
                 "sources": {
@@ -150,15 +154,28 @@ def stage_for(incidents, folder, model_options=None):
             host.write("/etc/supervisord.conf", SUPERVISORD_CONF)
             host.run("systemd-run", f"{SUPERVISOR}d", "-c", "/etc/supervisord.conf")
         host.run(OPS_ASSISTANT, "user", "add", "root")
-        # The host has no cgroup controllers, so the hub is shown a tree that incidents can fill.
-        serve = f"mount --bind /run-fixtures/cgroup /sys/fs/cgroup; exec {OPS_ASSISTANT} serve"
-        output = host.root / "var/log/hub.out"
-        with output.open("w") as log:
-            command = host.command("unshare", "--mount", "--propagation=slave", "sh", "-ec", serve)
-            hub = subprocess.Popen(command, stdout=log, stderr=log)
         stage = Stage(host, f"http://127.0.0.1:{port}/api/chat")
-        wait_until(lambda: "Sign in as" in output.read_text() or hub.poll() is not None, 90)
-        assert hub.poll() is None, output.read_text()
+        hub = _install(host) if installed else _serve(host)
         stage.ask("/why")
         yield stage
-    hub.wait()
+    if hub:
+        hub.wait()
+
+
+def _serve(host):
+    serve = f"mount --bind {CGROUP_FIXTURE} /sys/fs/cgroup; exec {OPS_ASSISTANT} serve"
+    output = host.root / "var/log/hub.out"
+    with output.open("w") as log:
+        command = host.command("unshare", "--mount", "--propagation=slave", "sh", "-ec", serve)
+        hub = subprocess.Popen(command, stdout=log, stderr=log)
+    wait_until(lambda: "Sign in as" in output.read_text() or hub.poll() is not None, 90)
+    assert hub.poll() is None, output.read_text()
+    return hub
+
+
+def _install(host):
+    drop_in = f"[Service]\nBindReadOnlyPaths={CGROUP_FIXTURE}:/sys/fs/cgroup\n"
+    host.write("/etc/systemd/system/ops-assistant-.service.d/fixture.conf", drop_in)
+    # Its closing checks fail, since no incident has written its log yet.
+    done = host.run(OPS_ASSISTANT, "install", check=False)
+    assert not done.stderr, done.stderr
