@@ -70,6 +70,7 @@ def record(
     # One sender's notifications take turns, on every hub, so the limit holds.
     db.execute(update(users).where(users.c.name == sender).values(name=sender))
     by_id = {alert.id: alert for alert in sent}
+    _retire(db, [alert.id for alert in sent if not alert.resolved_at])
     known = {row.id: row for row in db.execute(select(alerts).where(alerts.c.id.in_(by_id)))}
     new = [alert for alert in by_id.values() if alert.id not in known]
     ended = [row for row in known.values() if by_id[row.id].resolved_at and not row.resolved_at]
@@ -190,6 +191,15 @@ def _load(db: Connection, wanted: ColumnElement[bool], limit: int) -> list[Inves
 def _urgency(alert: Alert) -> tuple[bool, int, float, str, str]:
     rank = URGENCY.get(alert.severity, len(URGENCY))
     return bool(alert.resolved_at), rank, alert.started_at, alert.name, alert.service or ""
+
+
+def _retire(db: Connection, firing: Sequence[str]) -> None:
+    """Free the ids of alerts that are back, as after an outage of the link to Prometheus.
+
+    Soon after its resolution, a firing alert is only a delivery that came late.
+    """
+    back = alerts.c.id.in_(firing) & (alerts.c.resolved_at < time.time() - WINDOW_SECONDS)
+    db.execute(update(alerts).where(back).values(id=alerts.c.id + token_hex(4)))
 
 
 def _forget_old(db: Connection) -> None:

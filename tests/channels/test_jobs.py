@@ -56,6 +56,16 @@ async def test_another_hub_goes_on_from_the_checkpoint(databases):
             assert await seen.get() == expected
 
 
+async def test_work_goes_on_once_when_it_cannot_be_stored(databases):
+    await databases[0].run(lambda db: db.exec_driver_sql("DROP TABLE jobs"))
+    done, hub = asyncio.Queue(), Jobs(databases[0])
+    queue = Queue(hub, "n", Count, lambda body, _: done.put(body.number))
+    async with hub.running():
+        for number in (1, 1, 2):
+            await queue.add(number, Count(number=number))
+        assert [await done.get(), await done.get()] == [1, 2]
+
+
 async def test_a_lease_keeps_others_off_until_it_runs_out(databases, monkeypatch):
     one, other = databases
     await one.run(jobs.add, [jobs.Job("n", "key", "{}")])
@@ -86,3 +96,14 @@ async def test_racing_notifications_keep_the_limit_and_every_alert(databases):
         ("storm", 17),
     ]
     assert all(each.resolved_at for each in found)
+
+
+async def test_a_resolved_alert_that_is_back_after_a_while_is_new(databases, monkeypatch):
+    async def notify(resolved_at):
+        sent = alerts.Alert("a", "Down", "web-1", "api", "", "", 0, resolved_at)
+        return (await databases[0].run(alerts.record, "monitor", [sent], {"web-1"}, 3)).firing
+
+    now = alerts.time.time()
+    assert [await notify(None), await notify(now), await notify(None)] == [1, 0, 0]
+    monkeypatch.setattr(alerts.time, "time", lambda: now + 2 * alerts.WINDOW_SECONDS)
+    assert [await notify(None), await notify(None)] == [1, 0]

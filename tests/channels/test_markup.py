@@ -50,3 +50,9 @@ def test_parts_fit_and_lose_nothing(text, wrap, limit):
         assert 0 < len(part.encode()) <= limit
         assert part.split("\n").count("```") % 2 == 0
         assert not re.search("&(?!amp;|lt;|gt;)", part)
+
+
+@pytest.mark.parametrize("opening", ["*a ", "**", "> ", "- ", "[", "!["])
+def test_deep_nesting_is_still_text(opening):
+    closing = {"*a ": " a*", "**": "**", "[": "](b)", "![": "](b)"}.get(opening, "")
+    assert "core" in render(f"{opening * 2000}core{closing * 2000}", SLACK)

@@ -56,6 +56,7 @@ class SlackStandIn(ChatStandIn):
         }
         self._calls = defaultdict(list)
         self._acks = {}
+        self._socket_paths = []
 
     def say(self, user, text, channel, thread=None, **fields):
         """Returns the id of the thread in which the answer belongs."""
@@ -103,7 +104,8 @@ class SlackStandIn(ChatStandIn):
         await asyncio.wait_for(acknowledged.wait(), ACK_SECONDS)
 
     def refresh_socket(self):
-        """Slack asks for a new connection every few hours."""
+        """Slack asks for a new connection every few hours. Here its first address is dead."""
+        self._socket_paths.append("expired")
         old = wait_until(lambda: self.socket)
         self.run(old.send_json({"type": "disconnect", "reason": "refresh_requested"}))
         wait_until(lambda: self.socket not in (old, None))
@@ -128,7 +130,8 @@ class SlackStandIn(ChatStandIn):
         if request.headers.get("Authorization") != f"Bearer {token}":
             return self._refuse("invalid_auth")
         if method == "apps.connections.open":
-            return _ok(url=f"ws://127.0.0.1:{self.port}/socket")
+            path = self._socket_paths.pop() if self._socket_paths else "socket"
+            return _ok(url=f"ws://127.0.0.1:{self.port}/{path}")
         if self.failures:
             return _failure(self.failures.popleft())
         fields = await request.json()

@@ -25,6 +25,8 @@ from ops_common.identity import Caller
 
 # However many notifications touch an investigation, its message is edited once in this time.
 REDRAW_SECONDS = 5
+# A host that raises alerts may have little to spare.
+DIAGNOSES_AT_ONCE = 5
 
 log = structlog.get_logger()
 
@@ -48,6 +50,7 @@ class AlertDesk:
         self._couriers = couriers
         self._openings = Queue(jobs, "investigate", Opening, self._investigate)
         self._redraws = Queue(jobs, "redraw-alert", Case, self._redraw)
+        self._diagnosing = asyncio.Semaphore(DIAGNOSES_AT_ONCE)
         self._posting: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
     async def take(self, caller: Caller, notification: Notification) -> Changes:
@@ -79,7 +82,8 @@ class AlertDesk:
     async def _investigate(self, opening: Opening, _: Checkpoint) -> None:
         investigation = await self._load(opening)
         if not (investigation.skipped or investigation.report):
-            report = await self._diagnose(opening.caller, investigation.service)
+            async with self._diagnosing:
+                report = await self._diagnose(opening.caller, investigation.service)
             await self._hub.database.run(stored.set_report, investigation.id, report)
         await asyncio.gather(
             *(self._tell(each, opening, may_start=True) for each in self._couriers)
@@ -120,11 +124,12 @@ class AlertDesk:
             key = case.investigation_id, courier.platform.name
             await self._hub.database.run(stored.set_post, *key, post.model_dump_json())
 
-        shown = None
-        # Again if it changed while the message waited for its turn.
-        while (message := wording.post(investigation := await self._load(case))) != shown:
-            await Reply(courier, post, save).show(message.markdown, message.buttons)
-            shown = message
+        is_first = not post.message_ids
+        message = wording.post(investigation := await self._load(case))
+        await Reply(courier, post, save).show(message.markdown, message.buttons)
+        # News that came meanwhile found no message to edit.
+        if is_first and await self._load(case) != investigation:
+            await self._draw(courier, case, post)
         if investigation.resolved_at and not post.resolution_told:
             await Reply(courier, Sent(place=post.thread)).show(wording.resolution(investigation))
             post.resolution_told = True

@@ -22,6 +22,7 @@ from ops_assistant.channels.chat.platform import (
     Said,
     UnavailableError,
 )
+from ops_assistant.channels.jobs import Checkpoint
 
 PATIENCE_SECONDS = 60 * 60
 MAX_PAUSE_SECONDS = 30
@@ -133,9 +134,7 @@ class Sent(BaseModel):
 class Reply:
     """A message that can be rewritten. Long text goes on in more messages."""
 
-    def __init__(
-        self, courier: Courier, sent: Sent, save: Callable[[], Awaitable[None]] | None = None
-    ) -> None:
+    def __init__(self, courier: Courier, sent: Sent, save: Checkpoint | None = None) -> None:
         self.sent = sent
         self.heading = ""
         self._courier = courier

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from html import escape
+from itertools import accumulate
 from textwrap import indent
 
 from markdown_it import MarkdownIt
@@ -13,6 +14,8 @@ from rich.cells import cell_len, set_cell_size
 from ops_common.text import printable
 
 FENCE = "```"
+# Deeper nesting would lose text in the parser, or overflow the stack.
+MAX_DEPTH = 40
 INVISIBLE = "\N{ZERO WIDTH SPACE}"
 
 _PARSER = MarkdownIt("js-default")
@@ -48,7 +51,11 @@ MATTERMOST = Dialect("**", _backslashes, str, max_bytes=16_000)
 
 
 def render(markdown: str, dialect: Dialect) -> str:
-    return "\n\n".join(_Writer(dialect).blocks(Node(_PARSER.parse(markdown)).children))
+    tokens, writer = _PARSER.parse(markdown), _Writer(dialect)
+    steps = (each.nesting for token in tokens for each in token.children or [token])
+    if max(accumulate(steps), default=0) > MAX_DEPTH:
+        return writer.code_block(markdown)
+    return "\n\n".join(writer.blocks(Node(tokens).children))
 
 
 def split(text: str, max_bytes: int) -> list[str]:
@@ -110,9 +117,9 @@ class _Writer:
                 case "heading":
                     yield f"{self.dialect.bold}{self._text(_plain(node))}{self.dialect.bold}"
                 case "fence" | "code_block":
-                    yield self._code_block(node.content.rstrip("\n"))
+                    yield self.code_block(node.content.rstrip("\n"))
                 case "table":
-                    yield self._code_block(_aligned(node))
+                    yield self.code_block(_aligned(node))
                 case "bullet_list" | "ordered_list":
                     yield "\n".join(map(self._item, node.children))
                 case _:
@@ -136,7 +143,7 @@ class _Writer:
     def _text(self, text: str) -> str:
         return self.dialect.escape_text(_defanged(text))
 
-    def _code_block(self, text: str) -> str:
+    def code_block(self, text: str) -> str:
         return f"{FENCE}\n{self.dialect.escape_code(_defanged(text))}\n{FENCE}"
 
 

@@ -20,6 +20,8 @@ from ops_assistant.markdown import block, code, plain
 WORKING = "Working on it…"
 INTERRUPTED = "The hub stopped while it followed this. Check the service before you try again."
 PROGRESS_LINES = 6
+# Another vendor's tool must not put a summary of its own above an Approve button.
+OPERATION_TOOLS = ("restart_service", "get_operation")
 SIGNATURES = {"built-in": "*Built-in planner*", "model": "*Language model*"}
 VERDICTS = {"accept": "Confirmed", "decline": "Cancelled", "cancel": "Cancelled"}
 
@@ -31,18 +33,16 @@ class Message:
 
 
 def progress(events: Sequence[Event]) -> str:
-    names: dict[str, str] = {}
-    states: dict[str, str] = {}
+    lines: dict[str, str] = {}
     for event in events:
         match event:
             case ToolStarted(call=call):
-                names[call.id], states[call.id] = code(call.name), "running"
+                lines[call.id] = f"- {code(call.name)} running"
             case ToolProgress(message=str(message)):
-                states[event.call_id] = plain(message)
+                lines[event.call_id] = f"- {plain(message)}"
             case ToolFinished():
-                states[event.call_id] = "done" if event.ok else "failed"
-    lines = [f"- {names.get(call_id, '')} {state}" for call_id, state in states.items()]
-    return "\n".join([WORKING, *lines[-PROGRESS_LINES:]])
+                lines[event.call_id] = f"- {code(event.name)} {'done' if event.ok else 'failed'}"
+    return "\n".join([WORKING, *list(lines.values())[-PROGRESS_LINES:]])
 
 
 def outcome(events: Sequence[Event], conversation_id: str) -> list[Message]:
@@ -60,19 +60,19 @@ def outcome(events: Sequence[Event], conversation_id: str) -> list[Message]:
 
 def answer(events: Sequence[Event], ended: TurnEnded) -> str:
     notices = (f"Note: {plain(event.text)}" for event in events if isinstance(event, Notice))
-    return "\n\n".join([*notices, ended.answer, SIGNATURES[ended.planner]])
+    return "\n\n".join([ended.answer, *notices, SIGNATURES[ended.planner]])
 
 
 def pending_operations(events: Sequence[Event]) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each operation that waits for approval, once, with its host."""
-    results = (event for event in events if isinstance(event, ToolFinished))
+    results = (event for event in events if isinstance(event, ToolFinished) and event.structured)
     latest = {
-        (result.host, data["operation_id"]): data
+        (result.host, result.data["operation_id"]): result.data
         for result in results
-        if result.host and "operation_id" in (data := result.data)
+        if result.host and result.name in OPERATION_TOOLS
     }
     for (host, _), operation in latest.items():
-        if operation.get("outcome") == "pending_approval":
+        if operation["outcome"] == "pending_approval":
             yield host, operation
 
 

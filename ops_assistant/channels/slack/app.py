@@ -17,6 +17,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltRequest
 from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.error import BoltUnhandledRequestError
 from slack_sdk.signature import SignatureVerifier
+from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.web.async_client import AsyncWebClient
 
 from ops_assistant.channels.chat.bot import Bot, ChatChannel
@@ -29,6 +30,7 @@ from ops_common.errors import UserError
 from ops_common.settings.chat import SlackSettings
 
 API_SECONDS = 15
+PING_SECONDS = 5
 ANYTHING = re.compile("")
 # Bolt takes a payload's shape on trust.
 MALFORMED = (ValidationError, AttributeError, LookupError, TypeError)
@@ -55,12 +57,22 @@ async def slack_channel(
             )
         if settings.app_token:
             token = settings.app_token.get_secret_value()
-            socket = AsyncSocketModeHandler(app, token, web_client=client).client
-            stack.push_async_callback(socket.close)
-            # It tries until it succeeds, and the hub serves meanwhile.
-            connecting = asyncio.create_task(socket.connect())  # type: ignore[no-untyped-call]
-            stack.callback(connecting.cancel)
+            handler = AsyncSocketModeHandler(
+                app, token, web_client=client, ping_interval=PING_SECONDS
+            )
+            stack.push_async_callback(handler.client.close)
+            stack.callback(asyncio.create_task(_stay_connected(handler.client)).cancel)
         yield ChatChannel(bot, router)
+
+
+async def _stay_connected(socket: SocketModeClient) -> None:
+    async with asyncio.TaskGroup() as tasks:
+        # It tries until it succeeds, and connects again by itself. The hub serves meanwhile.
+        tasks.create_task(socket.connect())  # type: ignore[no-untyped-call]
+        while True:
+            # After a failed handshake the SDK would try that short-lived address for ever.
+            await asyncio.sleep(PING_SECONDS / 2)
+            socket.wss_uri = None
 
 
 def _bolt_app(bot: Bot) -> AsyncApp:
