@@ -17,6 +17,7 @@ from ops_assistant.store.errors import DatabaseError
 from ops_assistant.store.jobs import Job, JobId
 
 POLL_SECONDS = 1
+LULL_SECONDS, MAX_LULLS = 0.01, 20
 MAX_ATTEMPTS = 5
 
 P = ParamSpec("P")
@@ -94,7 +95,7 @@ class Jobs:
 
     async def _dispatch(self) -> None:
         while True:
-            self._woken.clear()
+            await self._lull()
             held = set(self._tasks)
             try:
                 self._start(await self._database.run(stored.claim, list(self.handlers), held))
@@ -103,6 +104,14 @@ class Jobs:
             with suppress(TimeoutError):
                 async with asyncio.timeout(POLL_SECONDS):
                     await self._woken.wait()
+
+    async def _lull(self) -> None:
+        """Let a burst be acknowledged before its work competes for the processor."""
+        for _ in range(MAX_LULLS):
+            self._woken.clear()
+            await asyncio.sleep(LULL_SECONDS)
+            if not (self._woken.is_set() or self._arrived):
+                return
 
     async def _run(self, job: Job) -> None:
         try:

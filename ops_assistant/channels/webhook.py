@@ -90,7 +90,6 @@ async def _answer(hub: Hub, caller: Caller, message: Message, note: str = "") ->
 
 async def _send(url: str, answer: Answer) -> None:
     # It follows no redirect, which could lead off the configured hosts.
-
     async with httpx2.AsyncClient(timeout=RESPONSE_SECONDS) as client:
         try:
             response = await client.post(url, json=answer.model_dump(exclude_none=True))
