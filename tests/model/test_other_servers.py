@@ -13,6 +13,7 @@ import yaml
 
 from ops_common.errors import UserError
 from ops_common.results import MAX_RESULT_BYTES
+from ops_common.server import TURN_META_KEY
 from ops_common.settings import load_settings
 from tests.model.chat import VENDOR, chatting, notices, outputs
 from tests.support.program import free_port, wait_until, write_settings
@@ -82,7 +83,7 @@ async def test_the_server_sees_no_token_and_only_its_own_environment(stage, monk
     monkeypatch.setenv("OPENAI_API_KEY", "the hub's")
     context = json.loads(outputs(await stage.run(call("vendor__get_context")))[0])
     assert context["era"] == stage.era
-    assert not [key for key in context["meta"] if "ops-assistant" in key]
+    assert [key for key in context["meta"] if "ops-assistant" in key] == [TURN_META_KEY]
     assert not [line for line in context["seen"] if line.startswith(("OPENAI", "PYTEST"))]
     assert f"KEY is {f'k-{Path.home()}'[::-1]}" in context["seen"]
 
