@@ -1,5 +1,4 @@
 import logging
-from datetime import datetime
 from typing import get_args
 
 import click
@@ -11,6 +10,7 @@ from ops_common.logging import configure_logging
 from ops_common.settings import Settings
 from ops_common.text import one_line
 from ops_common.words import count
+from ops_logs.arguments import read_window
 from ops_service_mgmt.gate import audit as record
 from ops_service_mgmt.gate.database import Database
 from ops_service_mgmt.gate.gate import Gate
@@ -23,8 +23,8 @@ from ops_service_mgmt.host import Host
 @click.option("--user", default="", help="Only what this user asked for or decided.")
 @click.option("--event", type=click.Choice(get_args(State)), help="Only this kind of entry.")
 @click.option("--operation", metavar="ID", default="", help="Only this operation.")
-@click.option("--since", type=datetime.fromisoformat, metavar="TIME", help="An ISO time.")
-@click.option("--until", type=datetime.fromisoformat, metavar="TIME", help="An ISO time.")
+@click.option("--since", metavar="TIME", default="", help="An ISO time, or a duration such as 2h.")
+@click.option("--until", metavar="TIME", default="", help="An ISO time, or a duration.")
 @click.option("--json", "as_json", is_flag=True, help="Export whole entries as JSON lines.")
 @config_option
 @click.pass_context
@@ -34,8 +34,8 @@ def audit(
     user: str,
     event: str | None,
     operation: str,
-    since: datetime | None,
-    until: datetime | None,
+    since: str,
+    until: str,
     as_json: bool,
     settings: Settings,
 ) -> None:
@@ -49,8 +49,7 @@ def audit(
         user=user,
         event=event or "",
         operation_id=operation,
-        since=since and since.astimezone(),
-        until=until and until.astimezone(),
+        window=read_window(since, until),
     )
     gate = Gate(Host(settings, Access(settings)))
     if not gate.store.database.exists():

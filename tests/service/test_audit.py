@@ -97,7 +97,7 @@ def test_only_a_hash_kept_elsewhere_shows_a_careful_cut(record, config):
         (["--user=bob"], [7]),
         (["--service=api-0.service", "--event=asked"], range(6, COUNT + 1, 6)),
         (["--since=2023-11-14T22:15:00Z", "--until=2023-11-14T23:17:00+01:00"], [2, 3]),
-        (["--since=2024-01-01"], []),
+        (["--since=2h"], []),
     ],
 )
 def test_the_command_filters_and_exports(record, config, options, numbers, monkeypatch):

@@ -1,5 +1,6 @@
 """The audit record: each entry's hash covers the entry and the hash before it."""
 
+import math
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -63,8 +64,8 @@ class Filter(Model):
     user: str = ""
     event: str = ""
     operation_id: str = ""
-    since: datetime | None = None
-    until: datetime | None = None
+    window: tuple[float, float] = (-math.inf, math.inf)
+    """In seconds since 1970."""
 
     def admits(self, entry: Entry) -> bool:
         return (
@@ -72,7 +73,7 @@ class Filter(Model):
             and self.user in ("", entry.user, entry.requester, *entry.accounts)
             and self.event in ("", entry.event)
             and self.operation_id in ("", entry.operation_id)
-            and (self.since or entry.time) <= entry.time <= (self.until or entry.time)
+            and self.window[0] <= entry.time.timestamp() <= self.window[1]
         )
 
 
@@ -151,7 +152,7 @@ def _rows(database: Database, newest_first: bool, after: int | None) -> Iterator
     )
     if not database.exists():
         return
-    last = after or (float("inf") if newest_first else float("-inf"))
+    last = after or (math.inf if newest_first else -math.inf)
     while True:
         with database.reading() as db:
             rows = db.execute(query, (last,)).fetchall()
