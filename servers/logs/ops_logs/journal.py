@@ -13,9 +13,9 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from ops_common.access import short_name
 from ops_common.redaction import MASK
 from ops_common.results import Gap
+from ops_common.settings.services import short_name
 from ops_logs import traces
 from ops_logs.content import clean
 from ops_logs.levels import SYSLOG_LEVELS, Level

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
 
-from ops_common.access import short_name
 from ops_common.errors import UserError
 from ops_common.results import Coverage, Gap, clip
 from ops_common.server import Server
 from ops_common.settings.logs import LogSource
+from ops_common.settings.services import short_name
 from ops_logs import journal
 from ops_logs.logfile import LogFile
 from ops_logs.records import Record
