@@ -16,6 +16,7 @@ DECOMPRESSORS = {
     ".xz": "lzma",
     ".bz2": "bz2",
 }
+_CAREFUL_BYTES = 512
 ESCAPE = b"\x1b"
 _COLOUR = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
 
@@ -56,6 +57,7 @@ class DecodedContent:
         self._suffix = suffix
         self._encoding = encoding
         self.damage: str | None = None
+        self._chunk_bytes = 2**20
         self._offset, self._kept = 0, b""
         self._start_over()
 
@@ -63,12 +65,17 @@ class DecodedContent:
         if offset < self._offset:
             self._start_over()
         parts, end = [self._kept], self._offset + len(self._kept)
-        while end < offset + size and (chunk := self._next_chunk(min(offset + size - end, 2**20))):
+        while end < offset + size and (chunk := self._next_chunk(offset + size - end)):
             if end <= offset:
                 parts, self._offset = [], end
             parts.append(chunk)
             end += len(chunk)
-        if parts and (skip := min(offset - self._offset, len(parts[0]))):
+        if self.damage and self._chunk_bytes > _CAREFUL_BYTES:
+            # The read that met the damage lost what came before it.
+            self._chunk_bytes = _CAREFUL_BYTES
+            self._start_over()
+            return self.read(offset, size)
+        if skip := min(offset - self._offset, len(parts[0])):
             parts[0], self._offset = parts[0][skip:], self._offset + skip
         self._kept = b"".join(parts)
         return self._kept[:size]
@@ -83,7 +90,7 @@ class DecodedContent:
 
     def _next_chunk(self, size: int) -> bytes:
         try:
-            chunk: bytes = self._stream.read1(max(size, 4096))
+            chunk: bytes = self._stream.read1(min(max(size, 64), self._chunk_bytes))
             return chunk if is_utf8(self._encoding) else self._decoder.decode(chunk).encode()
         except Exception as error:  # noqa: BLE001 - each decompressor has errors of its own
             self.damage = f"It is damaged or cut off, and was read up to there: {error}."

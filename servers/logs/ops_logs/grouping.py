@@ -12,6 +12,7 @@ from ops_common.errors import UserError
 from ops_common.results import Gap, clip
 from ops_logs import traces
 from ops_logs.levels import Level
+from ops_logs.logfile import END
 from ops_logs.needles import level_needle
 from ops_logs.patterns import cluster, signature
 from ops_logs.presenting import Ref, fitted, level_name, masked, moment, shorten
@@ -22,6 +23,7 @@ from ops_logs.selection import Selection
 BUCKETS = 12
 _MOST_KINDS = 5_000
 _MOST_SHOWN = 100
+_CLOCK_SKEW_SECONDS = 600
 _LONGEST_MESSAGE = 2_000
 
 
@@ -48,33 +50,47 @@ class _Cluster:
 
 
 class _Tally:
-    def __init__(self, since: float) -> None:
-        self._since = since
+    def __init__(self) -> None:
         self.kinds: dict[tuple[object, ...], _Kind] = {}
         self._distinct: Counter[tuple[Level | None, bool]] = Counter()
         self.overflowed = False
+        self._looking_back = False
 
     def take(self, records: list[Record]) -> None:
-        kinds, since = self.kinds, self._since
         for record in records:
-            message = traces.headline(record.message)[:_LONGEST_MESSAGE]
-            key = (record.source, record.level, record.tag, signature(message))
-            kind = kinds.get(key) or self._add(key, message, record)
-            if record.time < since:
-                kind.seen_before = True
-                continue
+            kind = self._kind_of(record)
             if record.time >= kind.sample.time:
                 kind.sample = record
             kind.times.append(record.time)
 
+    def look_back(self, logs: Selection, since: float, until: float) -> None:
+        """Read the preceding window, but only until every kind has been seen there."""
+        unseen = {id(kind) for kind in self.kinds.values()}
+
+        def take(records: list[Record]) -> None:
+            for kind in map(self._kind_of, records):
+                kind.seen_before = True
+                unseen.discard(id(kind))
+            if not unseen:
+                logs.scan.floor = (math.inf, END, END)
+
+        self._looking_back = True
+        logs.scan.since, logs.scan.until = since, until
+        logs.run(take)
+
+    def _kind_of(self, record: Record) -> _Kind:
+        message = traces.headline(record.message)[:_LONGEST_MESSAGE]
+        key = (record.source, record.level, record.tag, signature(message))
+        return self.kinds.get(key) or self._add(key, message, record)
+
     def _add(self, key: tuple[object, ...], message: bytes, record: Record) -> _Kind:
         # Each level has its own allowance, so that no flood uses up that of a fatal line.
-        allowance = (record.level, record.time < self._since)
+        allowance = (record.level, self._looking_back)
         self._distinct[allowance] += 1
         if self._distinct[allowance] > _MOST_KINDS:
             self.overflowed = True
-            first_words = b" ".join(message.split()[:4])
-            key, message = (*key[:3], signature(first_words), "…"), first_words + b" 0"
+            message = re.sub(rb"^((?:\S+\s+){4}).+", rb"\g<1>0", message)
+            key = (*key[:3], signature(message))
             if self._distinct[allowance] > 2 * _MOST_KINDS and key not in self.kinds:
                 key, message = (*key[:2], "…"), b"(other messages)"
         prefix = record.tag + b": " if record.tag else b""
@@ -87,13 +103,19 @@ def group(logs: Selection, cursor: str) -> Groups:
     since, until = scan.since, min(scan.until, time.time())
     scan.needle = level_needle(scan.least)
     scan.by_level = scan.needle is not None
-    if bounded := math.isfinite(since):
-        scan.since -= until - since
-    tally = _Tally(since)
+    tally = _Tally()
     logs.run(tally.take)
+    complete = not scan.timed_out
+    if (bounded := math.isfinite(since)) and complete and tally.kinds:
+        tally.look_back(logs, since - (until - since), since - 1e-6)
     if tally.overflowed:
         detail = "There are too many kinds of message, so some are grouped by their first words."
         scan.gaps.append(Gap(what="patterns", reason="partial", detail=detail))
+
+    soon = time.time() + _CLOCK_SKEW_SECONDS
+    for source in sorted({k.sample.source for k in tally.kinds.values() if k.sample.time > soon}):
+        detail = "Some of its times lie in the future, and count as recent. Check its timezone."
+        scan.gaps.append(Gap(what=source, reason="partial", detail=detail))
 
     clusters = _rank(_clusters(tally, can_tell_new=bounded and not scan.timed_out))
     dated = [k.times for each in clusters for k in each.kinds if k.sample.dated]
@@ -106,13 +128,13 @@ def group(logs: Selection, cursor: str) -> Groups:
         lambda limit: Groups(
             groups=[g.model_copy(update={"sample": shorten(g.sample, limit)}) for g in page],
             total=sum(each.count for each in clusters),
-            total_is_exact=not scan.timed_out,
+            total_is_exact=complete,
             total_groups=len(clusters),
             since=None if start is None else moment(start),
             until=None if end is None else moment(end),
             bucket_seconds=round(step, 3),
             coverage=coverage,
-            truncated=scan.timed_out,
+            truncated=not complete,
         ),
         "groups",
     )

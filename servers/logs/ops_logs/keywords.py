@@ -21,8 +21,7 @@ class Keyword:
             raise UserError("The keyword is blank. Give a word or a phrase to search for.")
         self._regex = _compile(keyword.replace(re.escape(MASK), _HOLE)) if regex else None
         literals = _required_literals(keyword) if regex else [keyword.replace(MASK, _HOLE)]
-        # A JSON log holds quotes, and often all but ASCII, in escaped form.
-        spellings = {form for text in literals for form in (text, json.dumps(text)[1:-1])}
+        spellings = {form for text in literals for form in _spellings(text)}
         self._spellings = sorted(spelling.lower() for spelling in spellings)
         clues = {max(re.split("[\0\n\ufffd]", text), key=len) for text in spellings}
         patterns = [literal_pattern(clue[:_LONGEST_CLUE]) for clue in sorted(clues)]
@@ -36,6 +35,13 @@ class Keyword:
             return found.start() if found else None
         text = text.lower()
         return next((at for form in self._spellings if (at := text.find(form)) >= 0), None)
+
+
+def _spellings(text: str) -> tuple[str, ...]:
+    """JSON escapes quotes. Python's also escapes all but ASCII, and Go's escapes markup."""
+    plain = json.dumps(text, ensure_ascii=False)[1:-1]
+    by_go = re.sub("[<>&]", lambda sign: f"\\u{ord(sign[0]):04x}", plain)
+    return text, plain, by_go, json.dumps(text)[1:-1]
 
 
 def _compile(pattern: str) -> Any:

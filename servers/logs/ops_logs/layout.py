@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ops_logs import structured, traces
+from ops_logs.content import clean
 from ops_logs.levels import SYSLOG_LEVELS, stated_level
 from ops_logs.records import Record
 from ops_logs.stamps import DAY, GLOG, ISO, STAMPS, SYSLOG, TIME_OF_DAY, WEB, Clock, Stamp
@@ -18,13 +19,12 @@ _PRIORITY = re.compile(rb"<(\d{1,3})>")
 _DOCKER = b'{"log":'
 
 # What a collector writes between its own stamp and the program's line.
-_ENVELOPES = (
-    re.compile(rb"(?P<writer>stdout|stderr) [FP](?: |$)"),
-    re.compile(rb"\S+ (?P<writer>(?P<tag>\S+) (?:\d+|-)) \S+ (?:-(?: |$)|(?=\[))"),
-    re.compile(rb"(?![A-Z]+ )[\w.-]+ (?P<writer>(?P<tag>[^\s:\[]+)(?:\[\d+\])?):(?: |$)"),
-    # `docker logs --timestamps` adds nothing but its stamp, to the nanosecond.
-    re.compile(rb"(?<=\.\d{9}Z )(?P<writer>)"),
+_CONTAINER = re.compile(rb"(?P<writer>stdout|stderr) [FP](?: |$)")
+_RFC_5424 = re.compile(
+    rb"(?![A-Z]+ )\w\S* (?P<writer>(?P<tag>\S+) (?:\d+|-)) \S+ (?:-(?: |$)|(?=\[))"
 )
+_RFC_3164 = re.compile(rb"(?![A-Z]+ )[\w.-]+ (?P<writer>(?P<tag>[^\s:\[]+)(?:\[\d+\])?):(?: |$)")
+_DOCKER_TIMESTAMPS = re.compile(rb"(?<=\.\d{9}Z )(?P<writer>)")
 
 
 @dataclass(frozen=True)
@@ -40,19 +40,19 @@ class Layout:
         self.doubt: str | None = None
         """What a reader should know about this file's times."""
         lines = [line for line in sample if not traces.CONTINUATION.match(line)]
-        named = [fields for line in lines if (fields := structured.read_fields(line))]
-        learnt = self._learn_stamp([line for line in lines if not structured.read_fields(line)])
+        plain = [line for line in lines if not self._time_in_fields(line)]
+        learnt = self._learn_stamp(plain)
         self._stamps = [(stamp.pattern, reach) for stamp, reach in (*learnt, *_SELF_EVIDENT)]
-        self.dated = bool(learnt) or any(structured.time_of(each, clock) for each in named)
+        self.dated = bool(learnt) or len(plain) < len(lines)
         self._envelope = self._learn_envelope(lines)
         if sample and not self.dated:
             self.doubt = "Its times cannot be read, so all of it counts as of its last write."
 
     def read(self, line: bytes) -> Record:
-        fields = structured.read_fields(line) if b"=" in line or b"{" in line else None
+        fields = structured.read_fields(line)
         if fields and (time := structured.time_of(fields, self.clock)):
             if line.startswith(_DOCKER):
-                text = str(fields["log"]).rstrip("\r\n").encode()
+                text = clean(str(fields["log"]).encode()).rstrip(b"\n")
                 return Record.of(text, text, time, writer=str(fields.get("stream")).encode())
             message = structured.message_of(fields) or line
             return Record(line, message, time, structured.level_of(fields), stamped=True)
@@ -61,11 +61,12 @@ class Layout:
             return Record.of(line, line, None, stamped=self._is_json(line))
         start = _end_of(stamp)
         envelope = self._envelope.match(line, start) if self._envelope else None
-        record = Record.of(line, line[envelope.end() if envelope else start :], None)
-        record.time = self.clock.read(stamp) or 0
+        message = line[envelope.end() if envelope else start :]
+        record = Record.of(line, message, self.clock.read(stamp))
         if envelope:
             record.writer = envelope["writer"] or b" "
             record.tag = envelope.groupdict().get("tag") or b""
+            record.level = stated_level(envelope[0]) or record.level
         if stamp.start():
             before = line[: stamp.start()]
             if priority := _PRIORITY.match(before):
@@ -76,8 +77,7 @@ class Layout:
 
     def time_of(self, line: bytes) -> float:
         """The same as `read(line).time`, for less."""
-        fields = structured.read_fields(line)
-        if fields and (time := structured.time_of(fields, self.clock)):
+        if time := self._time_in_fields(line):
             return time
         stamp = self._find_stamp(line)
         return (stamp and self.clock.read(stamp)) or 0
@@ -87,11 +87,15 @@ class Layout:
         if self._is_json(line):
             return True
         if not self._envelope and (stamp := self._find_stamp(line)):
-            return not traces.ADDENDUM.match(line, stamp.end())
+            return not traces.is_addendum(line, stamp.end())
         record = self.read(line)
         if not record.stamped and self.dated:
             return False
         return not (traces.CONTINUATION.match(record.message) or record.is_addendum())
+
+    def _time_in_fields(self, line: bytes) -> float | None:
+        fields = structured.read_fields(line)
+        return structured.time_of(fields, self.clock) if fields else None
 
     @staticmethod
     def _is_json(line: bytes) -> bool:
@@ -144,11 +148,11 @@ class Layout:
 
     def _learn_envelope(self, lines: list[bytes]) -> re.Pattern[bytes] | None:
         stamps = [stamp for line in lines if (stamp := self._find_stamp(line))]
-        for envelope in _ENVELOPES:
+        for envelope in (_CONTAINER, _RFC_5424, _RFC_3164, _DOCKER_TIMESTAMPS):
             fits = [fit for s in stamps if (fit := envelope.match(s.string, _end_of(s)))]
             # "connection failed: " has the shape of "host program: ", but no process id.
             if len(fits) > len(stamps) * 0.7 and (
-                envelope is not _ENVELOPES[2]
+                envelope is not _RFC_3164
                 or stamps[0].re is SYSLOG.pattern
                 or any(fit["writer"].endswith((b"]", b"kernel")) for fit in fits)
             ):

@@ -31,20 +31,24 @@ SYSLOG_LEVELS = (
 )
 
 _HEADER_BYTES = 200
+_METHODS = frozenset(b"GET POST PUT PATCH DELETE HEAD OPTIONS HTTP".split())
 _WORD = re.compile(rb"[A-Za-z_]{3,}")
 # glog, logcat, MongoDB and Tornado write one letter.
-_LETTER = re.compile(rb"[\d ]*\[?([VDIWEF])(?:$|[ \]]|/(?!O)|\d{4}(?:\d{4})? )")
+_LETTER = re.compile(
+    rb"(?:[\d ]* )?\[?([VDIWEF])(?:$|\]| (?![a-z]+\b(?!:))|/(?!O)|[0-2]\d{3}(?:\d{4})? )"
+)
 # `!` stands for the word. What surrounds it tells a level from prose, a path or a name.
-_SHOUTED = re.compile(rb"(?:^|[\s\[(<|:.,;\"=-])!(?:$|[\s\])>|:,;\"\[])")
+_SHOUTED = re.compile(rb"(?:^|[\s\[(<|:.,;\"=-])!(?:$|[\s\])>|:,;\"\[/])")
 _FENCED = re.compile(
     rb"""[\[<|\t:]\ ?!\ *[\]>|\t]
-    | (?:^|[:\]]\ )!(?::|\ {2}|\t)
+    | -\ !\ -
+    | (?:^|[:\]]\ |PHP\ )!(?::|\ {2}|\t)
     | (?i:level|lvl|severity)"?[=:]\ ?"?!
     | \b(?:kern|user|daemon|auth|authpriv|cron|mail|syslog|local\d)\.!\ """,
     re.VERBOSE,
 )
 _LEADS_UNFENCED = frozenset({b"debug", b"info", b"notice", b"warn", b"warning"})
-_PROSE = re.compile(rb"(?<!\S)[A-Za-z][a-z]+ [a-z]+ [a-z]+ ")
+_PROSE = re.compile(rb"(?<!\S)[A-Za-z][a-z]+ (?:[a-z]+ ){3}")
 _STATUS = re.compile(
     rb"""(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\ /\S*\ ([1-5]\d\d)\b
     | \ HTTP/[\d.]+"\ ([1-5]\d\d)\b
@@ -78,18 +82,20 @@ _HARMLESS = re.compile(
     re.VERBOSE,
 )
 
+_IS = r'\\?"?[=:] ?\\?"?'
 # What a level needs in the raw text, other than a word. The first row is for errors.
 _SIGNS = (
     (
         r'" 5\d\d\b',
-        r"/\S* 5\d\d\b",
+        r"/\+?\d+ 5\d\d ",
+        r"(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) /\S* 5\d\d\b",
         r"\| 5\d\d \|",
-        r'(?:status|status_?code)"?[=:] ?"?5\d\d\b',
-        r'(?:level|levelno|priority)"?[=:] ?"?(?:[0-3]|[4-6]0|[4-6][05]0)\b',
-        r"(?-i:\b[EF](?:[ \]/\"]|\d{4}))",
-        r"<\d{1,3}>",
+        rf"status(?:_?code)?{_IS}5\d\d\b",
+        rf"(?:level|severity|priority){_IS}(?:[0-3]|[5-9]\d|[4-9]\d\d)\b",
+        *(r"(?-i: [EF] )", r'(?-i:[\["=][EF][ \]"])', r'(?-i:(?:^|[\n "])[EF][ /0-2])'),
+        r"(?:^|\n)<\d",
     ),
-    (r"\b4\d\d\b", r'(?:level|levelno|priority)"?[=:] ?"?(?:4|30|300)\b', r"(?-i:\bW(?:\b|\d))"),
+    (r"\b4\d\d\b", rf"(?:level|severity|priority){_IS}[34]", r"(?-i:\bW(?:\b|\d))"),
 )
 
 
@@ -101,8 +107,8 @@ def stated_level(text: bytes) -> Level | None:
         level = LEVEL_NAMES.get(word[0].lower())
         if level and _is_a_level(word[0], text, word.start()):
             return level
-        if word[0] == b"HTTP":
-            break  # What follows a request is the client's to choose.
+        if word[0] in _METHODS:
+            break  # What follows is the client's to choose.
     status = _STATUS.search(text, 0, 10_000)
     return status_level(int(status[status.lastindex or 0])) if status else None
 

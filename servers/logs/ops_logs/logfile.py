@@ -83,12 +83,14 @@ class LogFile:
             if hits == [] and ESCAPE not in data:
                 yield [], size
                 continue
-            raw = data[:size]
+            raw = data[:size] if data.endswith(b"\n", 0, size) else data[:size] + b"\n"
             block = clean(raw)
-            if needle and len(block) != size:
-                hits = needle.find(block)
-            records = list(self._parse(block, hits, offset + size))
-            moved = _raw_offsets(block, raw) if records and len(block) != size else None
+            if needle is None:
+                records = self._records_in(block, 0, len(block), offset + size)
+            else:
+                hits = hits if hits and len(block) == size else needle.find(block)
+                records = self._records_at(block, hits, offset + size)
+            moved = _raw_offsets(block, raw) if records and len(block) != len(raw) else None
             for record in records:
                 record.source, record.inode = self.source, self.inode
                 record.position = offset + (moved[record.position] if moved else record.position)
@@ -119,37 +121,41 @@ class LogFile:
             end = start - 1
         return last_line_end + 1
 
-    def _parse(self, block: bytes, hits: list[int] | None, next_offset: int) -> Iterator[Record]:
-        layout = self.layout
-        runs = [(0, len(block))] if hits is None else self._runs_around(block, hits)
-        for start, end in runs:
-            lines = block[start:end].removesuffix(b"\n").split(b"\n")
-            parsed = list(map(layout.read, lines))
-            for record, line in zip(parsed, lines, strict=True):
-                record.position = start
-                start += len(line) + 1
-            records = list(assemble(parsed))
-            if not all(record.time for record in records):
-                self._date(records, block[end : end + _SAMPLE_BYTES], next_offset)
-            yield from records
-
-    def _runs_around(self, block: bytes, hits: list[int]) -> Iterator[tuple[int, int]]:
-        """For each hit, the lines from the anchor before it up to the next anchor."""
-        is_anchor, size, end = self.layout.is_anchor, len(block), 0
+    def _records_at(self, block: bytes, hits: list[int], next_offset: int) -> list[Record]:
+        read, is_anchor, size = self.layout.read, self.layout.is_anchor, len(block)
+        records: list[Record] = []
+        end = 0
         for hit in hits:
             if hit <= end:
                 continue
-            floor = end
+            done = end
             start = block.rfind(b"\n", 0, hit - 1) + 1
-            end = line_end = block.find(b"\n", hit - 1) + 1 or size
-            while start > floor and not is_anchor(block[start:line_end].removesuffix(b"\n")):
-                start, line_end = block.rfind(b"\n", 0, start - 1) + 1, start
+            end = line_end = block.find(b"\n", hit - 1) + 1
             while end < size:
-                line_end = block.find(b"\n", end) + 1 or size
-                if is_anchor(block[end:line_end].removesuffix(b"\n")):
+                next_end = block.find(b"\n", end)
+                if is_anchor(block[end:next_end]):
                     break
-                end = line_end
-            yield start, end
+                end = next_end + 1
+            line = read(block[start : line_end - 1])
+            if end == line_end and line.time and not (line.writer or line.is_addendum()):
+                # By far the most common record is this one: a single line with a time.
+                line.position, line.level = start, line.severity
+                records.append(line)
+                continue
+            while start > done and not is_anchor(block[start : line_end - 1]):
+                start, line_end = block.rfind(b"\n", 0, start - 1) + 1, start
+            records += self._records_in(block, start, end, next_offset)
+        return records
+
+    def _records_in(self, block: bytes, start: int, end: int, next_offset: int) -> list[Record]:
+        lines = block[start : end - 1].split(b"\n")
+        parsed = list(map(self.layout.read, lines))
+        for record, position in zip(parsed, _starts(lines, start), strict=False):
+            record.position = position
+        records = list(assemble(parsed))
+        if not all(record.time for record in records):
+            self._date(records, block[end : end + _SAMPLE_BYTES], next_offset)
+        return records
 
     def _date(self, records: list[Record], following: bytes, next_offset: int) -> None:
         """A crash has no time of its own. It is nearest to the next line, often the restart's."""

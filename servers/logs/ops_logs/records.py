@@ -46,7 +46,7 @@ class Record:
         writer: bytes = b"",
     ) -> Self:
         """A record whose level is whatever `message` states, in its header or its fields."""
-        fields = structured.read_fields(message) if b"=" in message or b"{" in message else None
+        fields = structured.read_fields(message)
         if fields and (said := structured.message_of(fields)):
             level, message = structured.level_of(fields), said
         else:
@@ -62,7 +62,7 @@ class Record:
         return self.level or inferred_level(self.message)
 
     def is_addendum(self) -> bool:
-        return self.stamped and traces.ADDENDUM.match(self.message) is not None
+        return self.stamped and traces.is_addendum(self.message)
 
 
 def assemble(lines: Iterable[Record]) -> Iterator[Record]:

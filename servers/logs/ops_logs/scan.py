@@ -18,7 +18,7 @@ from ops_logs.needles import Needle
 from ops_logs.records import Key, Record
 
 _HELPERS = min(os.cpu_count() or 1, 4) - 1
-_SMALLEST_PIECE = 64 * 1024
+_SMALLEST_PIECE = 32 * 1024
 _LARGEST_PIECE = 32 * 1024 * 1024
 _WORTH_HELP = 2 * 1024 * 1024
 
@@ -64,9 +64,8 @@ class Scan:
         self._lock = threading.Lock()
         self._queue: list[tuple[tuple[float, ...], int, Piece]] = []
         self._order = count()
-        # Small pieces first: the newest hits of a common word are all in the first few.
-        self._piece_size = _SMALLEST_PIECE
-        self._unfinished: set[str] = set()
+        self.unfinished: set[str] = set()
+        """The logs for which time ran out."""
 
     @property
     def over(self) -> bool:
@@ -74,10 +73,12 @@ class Scan:
 
     @property
     def timed_out(self) -> bool:
-        return bool(self._unfinished)
+        return bool(self.unfinished)
 
     def run(self, pieces: Iterable[Piece], take: Callable[[list[Record]], None]) -> None:
         """Give `take` the records that are in the window and severe enough, a batch at a time."""
+        # Small pieces first: the newest hits of a common word are all in the first few.
+        self._piece_size = _SMALLEST_PIECE
         self._enqueue(pieces)
         helpers: list[Future[None]] = []
 
@@ -91,10 +92,6 @@ class Scan:
             work(lead=True)
         for helper in helpers:
             helper.result()
-        detail = f"Not read to the end within {self.seconds:g} s. Name a service or a shorter time."
-        self.gaps += [
-            Gap(what=name, reason="timeout", detail=detail) for name in sorted(self._unfinished)
-        ]
 
     def wants(self, newest: Key) -> bool:
         if newest < self.floor:
@@ -112,9 +109,11 @@ class Scan:
                 piece = heapq.heappop(self._queue)[-1]
                 if not self.wants(piece.newest):
                     continue
-                parts = piece.narrow(self, self._piece_size)
+                parts = piece.narrow(
+                    self, self._piece_size if self.floor[0] < 0 else _SMALLEST_PIECE
+                )
                 if parts != [] and self.over:
-                    self._unfinished.add(piece.name)
+                    self.unfinished.add(piece.name)
                 elif parts is None:
                     self._piece_size = min(self._piece_size * 2, _LARGEST_PIECE)
                     return piece
@@ -130,7 +129,7 @@ class Scan:
                     with self._lock:
                         take(wanted)
                 if self.over:
-                    self._unfinished.add(piece.name)
+                    self.unfinished.add(piece.name)
                 if self.over or not self.wants(piece.newest):
                     return
         except OSError as error:

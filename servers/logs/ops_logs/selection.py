@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, cached_property
 
 from ops_common.errors import UserError
 from ops_common.results import Coverage, Gap, clip
@@ -44,23 +44,20 @@ class Selection(ExitStack):
         self._files: list[LogFile] = []
 
     def run(self, take: Callable[[list[Record]], None]) -> None:
+        self.scan.run(self._pieces, take)
+
+    @cached_property
+    def _pieces(self) -> list[Piece]:
         chosen = self._chosen()
         pieces = self._journal_pieces(has_files=bool(chosen))
-        found = False
-
-        def note_and_take(records: list[Record]) -> None:
-            nonlocal found
-            found = True
-            take(records)
-
-        for name in chosen:
-            self.open(name, self.scan.since - DAY)
-        self.scan.run([*pieces, *self._file_pieces()], note_and_take)
-        if self._service and not (chosen or found or self._is_known_unit()):
+        if self._service and not (chosen or self._is_known_unit()):
             raise UserError(self._unknown_service())
+        for name in chosen:
+            self.open(name)
+        return [*pieces, *self._file_pieces()]
 
-    def open(self, name: str, written_after: float = -math.inf) -> list[LogFile]:
-        opened = SourceFiles(name, self.sources[name], self, written_after)
+    def open(self, name: str) -> list[LogFile]:
+        opened = SourceFiles(name, self.sources[name], self)
         self.scan.gaps += opened.gaps
         if opened.files or not opened.gaps:
             self._read.append(name)
@@ -78,13 +75,15 @@ class Selection(ExitStack):
         return journal.Journal(service or None, self.may_read)
 
     def coverage(self) -> Coverage:
-        gaps = list(self.scan.gaps)
+        late = f"Not read to the end in {self.scan.seconds:g} s. Name a service or a shorter time."
+        gaps = [Gap(what=name, reason="timeout", detail=late) for name in self.scan.unfinished]
+        gaps += dict.fromkeys(self.scan.gaps)
         for file in self._files:
             doubt = file.layout.doubt if file.was_read else None
             for detail in filter(None, (file.content.damage, doubt)):
                 gaps.append(Gap(what=str(file.path), reason="partial", detail=detail))
         if not (self._read or gaps):
-            detail = "There is no log that you may read. Add one under logs.sources."
+            detail = "No such log is set up for you. See logs.journal and logs.sources."
             gaps.append(Gap(what="logs", reason="missing", detail=detail))
         if len(gaps) > _MOST_GAPS:
             rest = gaps[_MOST_GAPS:]
@@ -109,23 +108,28 @@ class Selection(ExitStack):
         pieces: list[Piece] = []
         allowance = THOROUGH_BYTES
         for file in sorted(self._files, key=lambda file: -file.clock.written):
+            # A day of leeway covers a wrong timezone and a clock that was stepped back.
+            idle = file.clock.written + DAY < self.scan.since
             piece = WholeFile(file, math.inf, thorough=True)
-            if piece.size <= allowance:
+            if piece.size <= allowance and not idle:
                 allowance -= piece.size
             else:
                 # The end of a compressed file cannot be looked at, but it was rotated by then.
-                latest = math.inf if file.seekable else file.clock.written + _ROTATION_SECONDS
+                latest = (
+                    math.inf
+                    if file.seekable and not idle
+                    else file.clock.written + _ROTATION_SECONDS
+                )
                 piece = WholeFile(file, latest, thorough=False)
             pieces.append(piece)
         return pieces
 
     def _is_known_unit(self) -> bool:
-        if self._journal_gap and self._journal_gap.reason == "denied":
-            return True  # There is no telling, and the coverage says why.
-        if "journal" not in self._read:
-            return False
+        denied = self._journal_gap and self._journal_gap.reason == "denied"
+        if denied or self._service == journal.KERNEL:
+            return True  # If nothing can be read of it, the coverage says why.
         unit = journal.Journal(self._service, self.may_read)
-        return self._service == journal.KERNEL or unit.has_entries(self.scan)
+        return "journal" in self._read and unit.has_entries(self.scan)
 
     def _unknown_service(self) -> str:
         units = filter(self.may_read, journal.units()) if self.has_journal else ()

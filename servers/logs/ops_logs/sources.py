@@ -1,7 +1,6 @@
 """Which files a source's name stands for, and opening them safely."""
 
 import glob
-import math
 import os
 import re
 import stat
@@ -58,9 +57,7 @@ def well_known_sources(root: Path = Path("/var/log")) -> dict[str, LogSource]:
 class SourceFiles:
     """A source's files at one moment. They stay open, so rotating them changes nothing."""
 
-    def __init__(
-        self, name: str, source: LogSource, closing: ExitStack, written_after: float = -math.inf
-    ) -> None:
+    def __init__(self, name: str, source: LogSource, closing: ExitStack) -> None:
         self._name = name
         self._source = source
         self._folders = [_fixed_folder(pattern) for pattern in source.paths]
@@ -69,9 +66,8 @@ class SourceFiles:
         listed = self._list()
         for _ in range(3):
             self.gaps, self.files = self._unmatched(listed), []
-            for path, status in listed.items():
-                if status.st_mtime >= written_after:
-                    self._open(path, closing)
+            for path in sorted(listed, key=lambda path: -listed[path].st_mtime):
+                self._open(path, closing)
             # A rotation between listing and opening would hide a file.
             before, listed = listed, self._list()
             if _identities(before) == _identities(listed):
@@ -81,12 +77,13 @@ class SourceFiles:
     def _list(self) -> dict[Path, os.stat_result]:
         listed = {}
         for path in sorted({path for pattern in self._source.paths for path in _expand(pattern)}):
-            with suppress(FileNotFoundError):
-                listed[path] = os.stat(path, follow_symlinks=path.exists())  # noqa: PTH116
-        return {path: status for path, status in listed.items() if not stat.S_ISDIR(status.st_mode)}
+            with suppress(OSError):
+                listed[path] = path.lstat()
+        return {path: status for path, status in listed.items() if not _is_folder(path)}
 
     def _unmatched(self, listed: dict[Path, os.stat_result]) -> list[Gap]:
-        shut = [_denied(folder) for folder in dict.fromkeys(self._folders) if _is_shut(folder)]
+        folders = [*self._folders, *(f for path in self._source.paths for f in _folders_of(path))]
+        shut = [_denied(folder) for folder in dict.fromkeys(folders) if _is_shut(folder)]
         if shut or listed:
             return shut
         patterns = ", ".join(map(str, self._source.paths))
@@ -116,21 +113,26 @@ class SourceFiles:
 
 def _expand(pattern: Path) -> list[Path]:
     """The files that `pattern` names, with their rotated siblings."""
-    if os.path.isdir(pattern):  # noqa: PTH112 - Path.is_dir raises where access is denied
+    if _is_folder(pattern):
+        pattern /= "*"
+    if pattern.name == "**":
         pattern /= "*"
     stem, suffix = _glob_regex(pattern.stem), _glob_regex(pattern.suffix)
     sibling = re.compile(
         rf"{stem}(?:{suffix}(?:[._-](?:\d+|{_DATE}|old))*|[._-]{_DATE}{suffix}|\.\d+{suffix})"
         rf"{_COMPRESSED}"
     )
-    folder = str(pattern.parent)
-    folders = {folder, *glob.glob(folder, recursive=True)}  # noqa: PTH207
-    exact = glob.glob(str(pattern), recursive=True)  # noqa: PTH207
-    found = set(map(Path, exact))
-    for each in folders:
+    found: list[Path] = []
+    for folder in _folders_of(pattern):
         with suppress(OSError):
-            found.update(path for path in Path(each).iterdir() if sibling.fullmatch(path.name))
-    return list(found)
+            paths = folder.iterdir()
+            found += [p for p in paths if sibling.fullmatch(p.name) or p.name == pattern.name]
+    return found
+
+
+def _folders_of(pattern: Path) -> set[Path]:
+    matches = glob.glob(str(pattern.parent), recursive=True)  # noqa: PTH207 - it is absolute
+    return {pattern.parent, *map(Path, matches)}
 
 
 def _glob_regex(pattern: str) -> str:
@@ -138,10 +140,14 @@ def _glob_regex(pattern: str) -> str:
 
 
 def _fixed_folder(pattern: Path) -> Path:
-    folder = pattern if os.path.isdir(pattern) else pattern.parent  # noqa: PTH112
-    if not os.path.isdir(folder):  # noqa: PTH112
+    folder = pattern if _is_folder(pattern) else pattern.parent
+    if not _is_folder(folder):
         folder = Path(*takewhile(lambda part: not glob.has_magic(part), folder.parts))
     return Path(os.path.realpath(folder))
+
+
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises where access is denied
 
 
 def _is_shut(folder: Path) -> bool:

@@ -42,13 +42,17 @@ class WholeFile:
     def newest(self) -> Key:
         return (self.latest, self.file.inode, END)
 
+    @cached_property
+    def _spans(self) -> list[Piece]:
+        return list(_Timeline(self.file).spans())
+
     def narrow(self, scan: Scan, size: int) -> list[Piece] | None:
         if self.latest < scan.since:
             return []
         if self.thorough:
             return None
         if self.file.seekable:
-            return list(_Timeline(self.file).spans()) or None
+            return self._spans or None
         first = self.file.mark(0) if self.file.layout.dated else None
         return [] if first and min(first.times) - _LATE_SECONDS > scan.until else None
 

@@ -83,7 +83,7 @@ class Stamp:
 
 ISO = Stamp(
     "year-month-day",
-    "{Y}(?:[-/.]|年){m}(?:[-/.]|月){d}(?:日)?(?:[T_-]|[,;] ?|  ?|\t){H}[:.]{MM}",
+    "{Y}(?:[-/.]|年){m}(?:[-/.]|月){d}(?:日)?(?:[T_-]| - |[,;] ?|  ?|\t){H}[:.]{MM}",
     seconds=f"(?:[:.]{_SECONDS})?",
 )
 WEB = Stamp("day month year", "{weekday}{d}[-/ ]{b}[-/ ]{Y}[: ]{H}:{MM}")

@@ -28,24 +28,27 @@ _CAUSE_KEYS = ("error", "err", "exception", "exc_info", "error.message", "@x", "
 # Where a field is an object, this is the part of it that counts.
 _INNER_KEYS = ("$date", "epochSecond", "timestamp", "date", "message", "name", "level")
 
-_LOGFMT_START = re.compile(rb'(?:[\w.@-]+=(?:"[^"]*"|[^\s"]*) ){2}')
 _LOGFMT_PAIR = re.compile(r'(?<!\S)([\w.@-]+)=(?:"((?:[^"\\]|\\.)*+)"|(\S*))')
 # JSON may follow a short prefix, such as Compose's `web-1  | `.
-JSON_START = re.compile(rb'(?:[\w.-]+ +\| |@cee: ?)?(?=\{ ?")')
+_START = re.compile(
+    rb'(?:[\w.-]++ ++\| |@cee: ?)?(?=\{ ?")|(?P<logfmt>[\w.@-]++=(?:"[^"]*+"|[^\s"]*+) [\w.@-]++=)'
+)
 
 
 def read_fields(line: bytes) -> Fields | None:
-    if start := JSON_START.match(line):
-        try:
-            # A line that is cut off or has bad bytes still has its first fields.
-            fields: Fields = from_json(line[start.end() :], allow_partial="trailing-strings")
-        except ValueError:
-            return _read_damaged(line[start.end() :])
-        return fields
-    if _LOGFMT_START.match(line):
+    start = _START.match(line)
+    if start is None:
+        return None
+    if start["logfmt"]:
         pairs = _LOGFMT_PAIR.findall(line.decode(errors="replace"))
         return {key: quoted or bare for key, quoted, bare in reversed(pairs)}
-    return None
+    try:
+        # A line that is cut off still has its first fields.
+        text = line[start.end() :].decode(errors="replace")
+        fields: Fields = from_json(text, allow_partial="trailing-strings")
+    except ValueError:
+        return None
+    return fields
 
 
 def time_of(fields: Fields, clock: Clock) -> float | None:
@@ -62,8 +65,8 @@ def level_of(fields: Fields) -> Level | None:
     status = str(_first(fields, _STATUS_KEYS))
     if len(status) == 3 and status.isdecimal():
         return status_level(int(status))
-    if nested := _plain(fields.get("log")) if isinstance(fields.get("log"), dict) else None:
-        return _read_level(str(nested).encode())
+    if isinstance(fields.get("log"), dict):
+        return level_of(fields["log"])
     return Level.INFO if "@t" in fields else None  # Serilog leaves out its default.
 
 
@@ -74,14 +77,6 @@ def message_of(fields: Fields) -> bytes | None:
         joint = "\n" if "\n" in cause else ": "
         message = f"{message}{joint}{cause}" if message else cause
     return None if message is None else str(message).encode()
-
-
-def _read_damaged(line: bytes) -> Fields | None:
-    try:
-        fields: Fields = from_json(line.decode(errors="replace"), allow_partial=True)
-    except ValueError:
-        return None
-    return fields
 
 
 def _first(fields: Fields, keys: tuple[str, ...]) -> Any:

@@ -1,6 +1,7 @@
 """The logs server's tools."""
 
 import asyncio
+import threading
 import time
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -17,11 +18,13 @@ from ops_logs.grouping import group
 from ops_logs.keywords import Keyword
 from ops_logs.levels import Level
 from ops_logs.listing import list_sources
+from ops_logs.needles import level_needle
 from ops_logs.presenting import Ref
 from ops_logs.results import Groups, Matches, Sources, Surroundings
 from ops_logs.scan import Scan
 from ops_logs.search import search
 from ops_logs.selection import Selection
+from ops_logs.stamps import STAMPS
 
 _PROGRESS_SECONDS = 0.25
 
@@ -38,6 +41,7 @@ Cursor = Annotated[str, Field(max_length=100, description="A result's next_curso
 
 def register(server: Server) -> None:
     seconds = server.config.logs.time_budget_seconds
+    threading.Thread(target=_warm_up, daemon=True).start()
 
     @server.read_tool
     async def search_log_by_keyword(
@@ -114,6 +118,13 @@ def register(server: Server) -> None:
     async def log_sources() -> str:
         """The logs that you may search on this host."""
         return (await list_log_sources()).model_dump_json()
+
+
+def _warm_up() -> None:
+    """Compiles patterns while the client connects, so that its first question need not wait."""
+    level_needle(Level.ERROR)
+    for stamp in STAMPS[:4]:
+        stamp.pattern.match(b"")
 
 
 async def _answer(

@@ -28,10 +28,14 @@ INDENTED = re.compile(_INDENTED.encode())
 EXCEPTION = re.compile(_EXCEPTION.encode())
 CHAIN = re.compile(_CHAIN.encode())
 # PostgreSQL and PHP give the further lines of a record a time of their own.
-ADDENDUM = re.compile(
-    rb"(?:\S++ ){0,4}?(?:(?:DETAIL|HINT|STATEMENT|CONTEXT|QUERY):  |PHP (?:Stack trace| +\d+\. ))"
+_ADDENDUM = re.compile(
+    rb"(?:[^ ]*+ ){0,4}?(?=[A-Z])(?:(?:DETAIL|HINT|STATEMENT|CONTEXT|QUERY):  |PHP (?:Stack trace| +\d+\. ))"
 )
 _CAUSE = re.compile(rf"^(?:Caused by: )?((?:{_EXCEPTION}).*)".encode(), re.MULTILINE)
+
+
+def is_addendum(line: bytes, start: int = 0) -> bool:
+    return _ADDENDUM.match(line, start) is not None
 
 
 def headline(message: bytes) -> bytes:
