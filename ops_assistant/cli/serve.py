@@ -30,9 +30,10 @@ from ops_assistant.store.database import Database
 from ops_assistant.store.retention import keep_pruning
 from ops_common.access import Access
 from ops_common.background import in_background
+from ops_common.errors import UserError
 from ops_common.identity import HubKey, os_account
 from ops_common.link.channels import MAX_FRAME_BYTES
-from ops_common.listening import listen, loopback_hosts, url_of
+from ops_common.listening import is_loopback, is_private_url, listen, loopback_hosts, url_of
 from ops_common.secrets import stored_secret
 from ops_common.settings import Settings
 from ops_common.watchdog import WatchedServer
@@ -55,6 +56,11 @@ def serve(
     with ExitStack() as stack:
         address = settings.web.address
         listener = stack.enter_context(listen(address, settings.web.port if port is None else port))
+        if not (is_loopback(listener) or is_private_url(settings.web.origin or "")):
+            raise UserError(
+                f"Other machines can reach {address}, so sign-ins and tokens need TLS. Put a proxy "
+                "in front of the hub, and set web.public_url to its https:// address."
+            )
         if demo:
             settings = stack.enter_context(demo_stage(settings))
         database = stack.enter_context(closing(Database(settings)))

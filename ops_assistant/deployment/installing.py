@@ -3,11 +3,19 @@
 import os
 import shlex
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from difflib import unified_diff
 
 from ops_assistant.deployment import machine
-from ops_assistant.deployment.layout import GROUP, SETTINGS, STATE_DIR, parts_for, unit_of
-from ops_assistant.deployment.plan import ACCOUNTS, File, planned_files
+from ops_assistant.deployment.layout import (
+    GROUP,
+    SETTINGS,
+    STATE_DIR,
+    account_of,
+    parts_for,
+    unit_of,
+)
+from ops_assistant.deployment.plan import ACCOUNTS, HUB_KEY, File, planned_files
 from ops_assistant.files import replace_file
 from ops_common.errors import UserError
 from ops_common.link.membership import KEY_FILE, read_membership
@@ -47,14 +55,17 @@ class Installation:
         self._changes()  # Refuses unfit settings while nothing has changed.
         os.umask(0o022)
         if "hub" in parts_for(self._settings):
-            # systemd hands the folder to the hub's account.
             stored_secret(self._settings.state_file("hub.key"))
         for file in self._changes():
             _bring_about(file)
             report(f"{'Wrote' if file.content else 'Removed'} {file.path}")
-        for command in self._commands():
+        *preparations, start = self._commands()
+        for command in preparations:
             report(f"$ {shlex.join(command)}")
             machine.run(*command)
+        report(f"$ {shlex.join(start)}")
+        with suppress(UserError):  # doctor, which follows, says which unit is down and why.
+            machine.run(*start)
 
     def _changes(self) -> list[File]:
         files = [*self._first, *planned_files(self._settings, self._vital)]
@@ -64,9 +75,11 @@ class Installation:
         units = [unit_of(part) for part in parts_for(self._settings)]
         key = str(STATE_DIR / KEY_FILE)
         share_key = [["chgrp", GROUP, key], ["chmod", "640", key]]
+        hand_over = ["chown", "--no-dereference", f"{account_of('hub')}:", str(HUB_KEY)]
         return [
             ["systemd-sysusers", str(ACCOUNTS)],
             *(share_key if read_membership(STATE_DIR) else []),
+            *([hand_over] if unit_of("hub") in units else []),
             *(["chgrp", GROUP, str(file.path)] for file in self._first),
             ["install", "--directory", "--owner=root", "--mode=755", str(STATE_DIR)],
             ["systemctl", "daemon-reload"],

@@ -18,6 +18,7 @@ from ops_common.settings import Settings
 SHIPPED = Path(__file__).with_name("systemd")
 SHIPPED_PROGRAM = "/opt/ops-assistant/bin/ops-assistant"
 SHARED = "ops-assistant-.service.d"
+HUB_KEY = STATE_DIR / "hub/hub.key"
 ACCOUNTS = Path("/etc/sysusers.d/ops-assistant.conf")
 POLKIT_RULE = Path("/etc/polkit-1/rules.d/50-ops-assistant.rules")
 SUDOERS = Path("/etc/sudoers.d/ops-assistant")
@@ -50,6 +51,8 @@ def planned_files(settings: Settings, vital: Sequence[str]) -> list[File]:
     units = (unit_of(part) for part in parts_for(settings))
     joined = read_membership(STATE_DIR) is not None
     dial = " --dial --http=" if joined else " --http="
+    oidc = settings.auth.oidc
+    calls_out = joined or settings.telemetry.traces_url or (oidc and oidc.audience)
     confinement = f"{SHARED}/10-confinement.conf"
     return [
         File(ACCOUNTS, _shipped("sysusers.conf")),
@@ -59,16 +62,9 @@ def planned_files(settings: Settings, vital: Sequence[str]) -> list[File]:
         ),
         File(UNITS / confinement, _shipped(confinement)),
         File(UNITS / SHARED / "20-hub-key.conf", _hub_key_drop_in(settings)),
-        File(UNITS / SHARED / "25-joined.conf", _shipped("joined.conf") if joined else ""),
+        File(UNITS / SHARED / "25-outbound.conf", _shipped("outbound.conf") if calls_out else ""),
         *_grant_files(settings, vital),
     ]
-
-
-def installed_hub_key() -> HubKey | None:
-    try:
-        return HubKey((STATE_DIR / "hub/hub.key").read_bytes())
-    except (FileNotFoundError, PermissionError):
-        return None
 
 
 def _shipped(name: str) -> str:
@@ -86,7 +82,10 @@ def _with_paths(unit: str, paths: dict[str, Path]) -> str:
 def _hub_key_drop_in(settings: Settings) -> str:
     if settings.auth.hub_key:
         return ""
-    public = key.public if (key := installed_hub_key()) else "(made on installing)"
+    try:
+        public = HubKey(HUB_KEY.read_bytes()).public
+    except (FileNotFoundError, PermissionError):
+        public = "(made on installing)"
     return f"# The public key of this machine's hub.\n[Service]\nEnvironment=HUB_KEY={public}\n"
 
 

@@ -92,8 +92,10 @@ def test_only_its_own_names_are_served(url, issuer, headers, status):
     assert post(url, issuer.token(aud=PUBLIC), **headers).status_code == status
 
 
-def test_plain_http_is_refused_off_loopback(systemd_host):
-    done = systemd_host.run(OPS_ASSISTANT, "mcp", "status", "--http=0.0.0.0:8770", check=False)
+@pytest.mark.parametrize("command", ["mcp status --http=0.0.0.0:8770", "serve"])
+def test_plain_http_is_refused_off_loopback(systemd_host, command):
+    systemd_host.write_settings(web={"address": "0.0.0.0", "public_url": "http://ops.example"})
+    done = systemd_host.run(OPS_ASSISTANT, *command.split(), check=False)
     assert done.returncode == 1
     assert "tokens need TLS" in done.stderr
 

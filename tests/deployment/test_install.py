@@ -56,6 +56,16 @@ def test_install_does_what_it_showed(systemd_host):
     assert systemd_host.run("stat", "-c", "%a %G", SETTINGS).stdout == "640 ops-assistant\n"
 
 
+def test_install_says_why_the_units_do_not_start(systemd_host):
+    systemd_host.write("/root/config.yaml", "state_dir: /var/lib/ops-assistant")
+    systemd_host.run("chmod", "600", "/root/config.yaml")
+    done = systemd_host.run(OPS_ASSISTANT, "install", "--config=/root/config.yaml", check=False)
+    assert done.returncode == 1
+    assert "The units cannot read /root/config.yaml" in done.stdout
+    assert "journalctl -u ops-assistant-hub.service" in done.stdout
+    systemd_host.run("systemctl", "stop", "ops-assistant-*")
+
+
 def test_doctor_passes_a_working_setup(tmp_path):
     (tmp_path / "api.log").touch()
     logs = {"journal": False, "sources": {"api": {"paths": "*.log"}}}

@@ -99,12 +99,14 @@ def test_the_journal_can_be_searched_and_holds_no_sign_in_link(installed, host):
     assert "signin" not in host.run("journalctl", "--unit=ops-assistant-hub").stdout
 
 
-def test_a_killed_server_comes_back(installed, host):
+def test_the_watchdog_replaces_a_frozen_server(installed, host):
     unit = "ops-assistant-status"
-    host.run("systemctl", "kill", "--signal=KILL", unit)
-    wait_until(
-        lambda: (host.show(unit, "NRestarts"), host.show(unit, "SubState")) == ("1", "running")
-    )
+    drop_in = f"etc/systemd/system/{unit}.service.d/impatient.conf"
+    host.write(drop_in, "[Service]\nWatchdogSec=3\n")
+    host.run("sh", "-ec", f"systemctl daemon-reload; systemctl restart {unit}; rm /{drop_in}")
+    host.run("sh", "-ec", f"systemctl kill --signal=STOP {unit}; systemctl daemon-reload")
+    wait_until(lambda: host.show(unit, "NRestarts") == "1")
+    wait_until(lambda: host.show(unit, "SubState") == "running")
     assert "Memory" in installed.ask("rita", "/status")[-1]["answer"]
 
 
@@ -134,11 +136,15 @@ def test_doctor_names_each_fault_with_its_fix(installed, host):
         assert re.search(line, done.stdout), done.stdout
 
 
-def test_installing_again_withdraws_a_grant(installed, host):
+def test_installing_again_withdraws_a_grant_and_replaces_a_lost_key(installed, host):
+    host.run("rm", "/var/lib/ops-assistant/hub/hub.key")
     installed.configure(access={"rules": RULES[:1]})
     assert f"--- {RULE_FILE}" in installed.run("install", "--dry-run").stdout
     host.run("systemctl", "restart", "worker-1", user="ops-service")
     output = installed.run("install").stdout
-    assert re.findall("^(?:Wrote|Removed) .*", output, re.MULTILINE) == [f"Removed {RULE_FILE}"]
+    assert re.findall("^(?:Wrote|Removed) .*", output, re.MULTILINE) == [
+        "Wrote /etc/systemd/system/ops-assistant-.service.d/20-hub-key.conf",
+        f"Removed {RULE_FILE}",
+    ]
     assert host.run("systemctl", "restart", "api", user="ops-service", check=False).returncode
     assert "Memory" in installed.ask("rita", "/status")[-1]["answer"]

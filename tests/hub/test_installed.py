@@ -26,6 +26,14 @@ def test_the_wheel_holds_the_five_packages_and_nothing_else(wheel):
     assert folders == {"ops_assistant", "ops_common", "ops_logs", "ops_service_mgmt", "ops_status"}
 
 
+def test_the_wheel_holds_the_systemd_units(wheel):
+    shipped = (path for path in (CHECKOUT / "systemd").rglob("*") if path.is_file())
+    with zipfile.ZipFile(wheel) as archive:
+        for path in shipped:
+            packed = archive.read(f"ops_assistant/deployment/{path.relative_to(CHECKOUT)}")
+            assert packed == path.read_bytes()
+
+
 @pytest.mark.timeout(900)
 def test_the_installed_wheel_does_the_whole_job(wheel, tmp_path):
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)

@@ -29,6 +29,7 @@ from mcp.types import (
     Tool,
     ToolAnnotations,
 )
+from mcp.types.methods import CacheableMethod
 from pydantic import ValidationError
 from pydantic_core import to_json
 
@@ -51,6 +52,13 @@ _caller: ContextVar[Caller] = ContextVar("caller")
 
 log = structlog.get_logger()
 
+# These are the same for every caller, and change only with the program.
+_LISTS: tuple[CacheableMethod, ...] = (
+    "tools/list",
+    "prompts/list",
+    "resources/list",
+    "resources/templates/list",
+)
 _READS_DATA = frozenset({"resources/read", "completion/complete"})
 
 
@@ -69,7 +77,7 @@ class Server(MCPServer[None]):
             log_level=None,
             lifespan=Server._run_lifespans,
             middleware=[self._identify],
-            cache_hints={"tools/list": CacheHint(ttl_ms=300_000, scope="public")},
+            cache_hints=dict.fromkeys(_LISTS, CacheHint(ttl_ms=300_000, scope="public")),
             request_state_security=RequestStateSecurity(codec=_StoredKeyCodec(settings)),
         )
         self.config = settings
