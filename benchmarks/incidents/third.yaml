@@ -55,7 +55,7 @@
 
 - name: t-stray
   files: {/srv/debug_server.py: "import socket, time\ns = socket.create_server(('127.0.0.1', 18062))\ntime.sleep(20)\n"}
-  before: python /srv/debug_server.py >/dev/null 2>&1 & echo $! >/tmp/stray; await listens 18062
+  before: (exec >/dev/null 2>&1; python /srv/debug_server.py &); await listens 18062
   perl: |
     use IO::Socket::INET;
     IO::Socket::INET->new(LocalAddr => "127.0.0.1", LocalPort => 18062, Listen => 5) or die "listen: $!";

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from itertools import chain
 
 from ops_assistant.diagnosis.facts import Groups, Overview
 from ops_assistant.diagnosis.investigation import Investigation
@@ -55,24 +56,30 @@ async def _explain_services(
     investigation: Investigation, errors: asyncio.Future[Groups | None]
 ) -> list[Finding]:
     """Those that are in trouble, have a health probe or log errors."""
-    listing, logged = await asyncio.gather(investigation.services(), errors)
-    if listing is None:
+    if (listing := await investigation.services()) is None:
         return []
     running = {row.name for row in listing.services if row.state == "running"}
-    noisy = [source for group in logged.groups for source in group.sources] if logged else []
-    names = [row.name for row in listing.services if row.state in _TROUBLED]
-    names += [name for name in (*listing.probed, *noisy) if name in running]
-    names = list(dict.fromkeys(names))
-    if left_out := names[SERVICES_EXAMINED:]:
-        investigation.note(
-            Gap(
-                what="services",
-                reason="partial",
-                detail=f"Not examined: {', '.join(left_out[:30])}.",
+    examined: set[str] = set()
+
+    async def examine(names: list[str]) -> list[list[Finding]]:
+        new = [name for name in dict.fromkeys(names) if name not in examined]
+        room = SERVICES_EXAMINED - len(examined)
+        if left_out := ", ".join(new[room:][:30]):
+            investigation.note(
+                Gap(what="services", reason="partial", detail=f"Left out: {left_out}")
             )
+        examined.update(new[:room])
+        return await asyncio.gather(*(explain_service(investigation, name) for name in new[:room]))
+
+    async def examine_noisy() -> list[list[Finding]]:
+        groups = logged.groups if (logged := await errors) else []
+        return await examine(
+            [name for group in groups for name in group.sources if name in running]
         )
-    chosen = names[:SERVICES_EXAMINED]
-    explained = await asyncio.gather(*(explain_service(investigation, name) for name in chosen))
+
+    troubled = [row.name for row in listing.services if row.state in _TROUBLED]
+    probed = [name for name in listing.probed if name in running]
+    explained = chain(*await asyncio.gather(examine(troubled + probed), examine_noisy()))
     # A root cause before the services that it brought down.
     firsts = [findings[0] for findings in explained if findings]
     return sorted(firsts, key=lambda it: it.cause in ("dependency_down", "upstream_refused"))

@@ -1,7 +1,7 @@
 """What is wrong with one service."""
 
 import asyncio
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from ops_assistant.diagnosis.facts import Groups, Health, Matches, Overview
@@ -66,15 +66,18 @@ async def _from_logs(
     """The logs server also reads the files that a service writes itself, and reads further back."""
     if log is None:
         return []
-    # Many logs round a time down to the second.
-    since = health.started_at.replace(microsecond=0) if health.started_at else None
+    since = health.started_at
     if health.condition == "looping":
         since = (health.state_since or datetime.now(UTC)) - STALE_AFTER
     elif health.condition == "up":
         since = max(filter(None, [since, datetime.now(UTC) - STALE_AFTER]))
 
     def is_current(time: datetime | None) -> bool:
-        return time >= since if time and since else health.condition != "up"
+        if not (time and since):
+            return health.condition != "up"
+        # A time that was rounded down to the second gets the benefit of the doubt, if it is down.
+        is_rounded = not time.microsecond and health.condition != "up"
+        return time + timedelta(seconds=is_rounded) >= since
 
     def finding_in(texts: list[str]) -> Finding | None:
         lines = [line for text in texts for line in text.splitlines()]

@@ -69,6 +69,9 @@ ENDINGS = [
         "/etc/a.yml",
     ),
     ("panic: runtime error: index out of range [3] with length 2", "program_error", None),
+    ("Caused by: java.net.UnknownHostException: orders-db", "dns_failure", "orders-db"),
+    ("    1: Read-only file system (os error 30)", "read_only", None),
+    ("[ERROR] Connection in use: ('0.0.0.0', 8000)", "port_in_use", "8000"),
 ]
 REFUSED = "ERROR connect to 127.0.0.1:5432: Connection refused"
 

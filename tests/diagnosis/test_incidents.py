@@ -1,4 +1,4 @@
-"""The incidents that need no extra programs, asked through a real hub on a real systemd host."""
+"""The first batch of incidents, asked through a real hub. The benchmark stages the others too."""
 
 import pytest
 

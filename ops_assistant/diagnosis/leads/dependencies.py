@@ -67,7 +67,7 @@ async def who_should_answer(case: Case, finding: Finding) -> list[Finding]:
         reason = f"its own {cut_off} cuts it off from {address or 'the network'}"
         return [case.because(finding, reason, next_step="Ease that setting in its unit.")]
     if address is None:
-        return await _blame_declared(case, finding, "a server it calls") or [finding]
+        return await _guess_upstream(case, finding) or [finding]
     if not _THIS_HOST.fullmatch(address):
         return [finding]
     port = next(iter(ports_in(address)), None)
@@ -84,6 +84,14 @@ async def who_should_answer(case: Case, finding: Finding) -> list[Finding]:
         reason = f"its connection to {other} at {address} is refused"
         return await _blame(case, finding, other, reason) or [finding]
     return await _blame_declared(case, finding, address) or [finding]
+
+
+async def _guess_upstream(case: Case, finding: Finding) -> list[Finding]:
+    """Where an error names no address, the ports in the service's settings stand in."""
+    for port in case.health.named_ports[:3]:
+        if other := await _stopped_owner(case, f"port {port}", port):
+            return await _blame(case, finding, other, f"it cannot reach {other} on port {port}")
+    return await _blame_declared(case, finding, "a server it calls")
 
 
 def _answers_again(case: Case, finding: Finding, listening: str) -> list[Finding]:

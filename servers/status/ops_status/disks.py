@@ -2,6 +2,7 @@
 
 import math
 import os
+import time
 
 import psutil
 from pydantic import Field
@@ -18,6 +19,7 @@ from ops_status.survey import Survey
 
 FULL_PERCENT = 90
 FILLING_SECONDS = 3600
+GROWTH_SECONDS = 15
 DEVICES_SHOWN = 12
 # How long to look for what fills a filesystem: unasked, and when asked.
 QUICK_WALK_SECONDS, LONG_WALK_SECONDS = 0.5, 3.0
@@ -76,7 +78,7 @@ class DiskUsage(Result):
 
 class Disks:
     def __init__(self) -> None:
-        self.space = Meter(read_space, every_seconds=10, keep_seconds=LONGEST_WINDOW_SECONDS)
+        self.space = Meter(read_space, every_seconds=10, keep_seconds=GROWTH_SECONDS)
         self.traffic = Meter(
             lambda: psutil.disk_io_counters(perdisk=True, nowrap=False),
             every_seconds=2,
@@ -120,7 +122,7 @@ class Disks:
         )
 
     def filesystems(self, survey: Survey) -> tuple[dict[Mount, Filesystem], list[DeadMount]]:
-        window = survey.attempt("mounts", lambda: self.space.window(LONGEST_WINDOW_SECONDS))
+        window = survey.attempt("mounts", self._space_window)
         filesystems, dead = {}, []
         for mount, figures in window.after.items() if window else ():
             if isinstance(figures, OSError):
@@ -155,6 +157,14 @@ class Disks:
                     )
                 )
         return sorted(devices, key=lambda device: -device.busy_percent)[:DEVICES_SHOWN]
+
+    def _space_window(self) -> Window[Space]:
+        window = self.space.window(GROWTH_SECONDS)
+        if window.after.keys() <= window.before.keys():
+            return window
+        # Something was mounted meanwhile, and its growth needs two readings as well.
+        time.sleep(SHORTEST_WINDOW_SECONDS)
+        return self.space.window()
 
 
 def _used(figures: os.statvfs_result) -> int:

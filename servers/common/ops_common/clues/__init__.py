@@ -119,7 +119,7 @@ class Output:
 
     def _what_keeps_failing(self, unwell: bool) -> Clue | None:
         """An error that the program has not got past."""
-        for signature, lines in self._known(self._lines):
+        for signature, lines in self._known(self._lines, any_level=unwell):
             if signature.fatal_only and not unwell:
                 continue
             insistent = len(lines) >= REPEATS or lines[-1].kind == "error"
@@ -162,10 +162,15 @@ class Output:
         outlived = calm_stretches(self._lines, block[-1:])[-1] >= OUTLIVED_AFTER_LINES
         return [] if outlived and block[-1].kind != "trace" else block
 
-    def _known(self, among: Sequence[Line]) -> Iterator[tuple[Signature, list[Line]]]:
+    def _known(
+        self, among: Sequence[Line], *, any_level: bool = False
+    ) -> Iterator[tuple[Signature, list[Line]]]:
+        """With `any_level`, an error that repeats counts at level INFO too, as retries log it."""
         context = "\n".join(line.text for line in among if line.kind in ("error", "trace"))
         for signature in SIGNATURES:
-            lines = [it for it in among if it.is_trouble and signature in self._matches[it.text]]
+            lines = [it for it in among if signature in self._matches[it.text]]
+            if not (any_level and sum(it.kind == "info" for it in lines) >= REPEATS):
+                lines = [it for it in lines if it.is_trouble]
             if lines and re.search(signature.context, context):
                 yield signature, lines
 

@@ -22,7 +22,8 @@ _ADDRESSES = (
     rf"/dev/tcp/({_HOST})/(\d{{2,5}})\b",
 )
 _PORT = re.compile(
-    r"(?:(?<![a-z])port|\blisten|\bbind|(?<!\S)-p)[\"']?[ \t=:]{1,3}[\"']?(\d{2,5})\b(?!\.\d)"
+    r"(?:(?<![a-z])port|(?-i:Port)|\blisten|\bbind|(?<!\S)-p)[\"']?"
+    r"(?:[ \t=:>]{1,4}|, ?)[\"']?(\d{2,5})\b(?!\.\d)"
     r"|(?:^|[\s\"'=*:]):(\d{2,5})\b|\(\([\"']{2}, ?(\d{2,5})\b",
     re.IGNORECASE,
 )
@@ -80,18 +81,24 @@ def settings_file(text: str) -> str | None:
 def host_name(text: str) -> str | None:
     return matching(
         r"(?:ENOTFOUND|EAI_AGAIN|UnknownHostException:|lookup|resolve(?: host(?:name)?)?:?"
-        r"|host name|upstream|host=|://)\s?[\"']?(?!address\b|host\b)([\w-]+(?:\.[\w-]+)*)"
-        r"|[\"']([a-z][\w-]*(?:\.[\w-]+)+)[\"'], ?\d"
-        r"|\b((?:[a-z][\w-]*\.)+(?:com|net|org|io|local|internal|invalid|example|test|lan))\b"
+        r"|host name|upstream|host=|://)\s?[\"']?(?!address\b|host\b)([\w-]+(?:\.[\w-]+)*)",
+        r"[\"']([a-z][\w-]*(?:\.[\w-]+)*)[\"'], ?\d",
+        r"\b((?:[a-z][\w-]*\.)+(?:com|net|org|io|local|internal|invalid|example|test|lan))\b(?!\.\w)",
     )(text)
 
 
-def matching(pattern: str) -> Finder:
-    """A finder that returns the first group of `pattern` that matched."""
+def place_in_code(text: str) -> str | None:
+    return matching(r"File \"(/[^\"]+)\", line", r"(?:\bat |\(|^\s*)(/?[\w/.-]+\.\w+:\d+)")(text)
+
+
+def matching(*patterns: str) -> Finder:
+    """A finder that tries the patterns in order, and returns the group that matched."""
 
     def find(text: str) -> str | None:
-        match = re.search(pattern, text)
-        return next(filter(None, match.groups()), None) if match else None
+        for pattern in patterns:
+            if match := re.search(pattern, text):
+                return next(filter(None, match.groups()), None)
+        return None
 
     return find
 

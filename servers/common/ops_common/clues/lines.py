@@ -32,6 +32,8 @@ _PROGRESS = re.compile(
     re.IGNORECASE,
 )
 _TRACE = re.compile(r"\s|Traceback \(|During handling of|The above exception|goroutine \d|[}^]")
+# Rust, Node and .NET indent the error behind an error, as if it were part of a stack trace.
+_NESTED_CAUSE = re.compile(r"\s+(?:\d+: (?!\S*::|0x|\w+$)|Caused by|\[cause\]|--->|.*\(os error)")
 _FRAME = re.compile(r"\s|goroutine \d|created by |[\w./*()-]+\(.*\)$")
 _MESSAGE_FIELD = re.compile(r'\b(?:msg|message|err|error)(?:=|": ?)"((?:[^"\\]|\\.)+)"')
 _PREAMBLE = re.compile(
@@ -60,7 +62,9 @@ class Line:
 
 def with_short_traces(lines: Iterable[str], kept: int = 4) -> Iterator[str]:
     """Leaves out the middle of long stack traces, which would push their error out of a tail."""
-    for is_trace, group in groupby(lines, key=lambda line: bool(_FRAME.match(line))):
+    for is_trace, group in groupby(
+        lines, key=lambda it: bool(_FRAME.match(it) and not _NESTED_CAUSE.match(it))
+    ):
         run = list(group)
         if is_trace and len(run) > 2 * kept + 1:
             run[kept:-kept] = [f"  ... {len(run) - 2 * kept} more lines"]
@@ -84,6 +88,8 @@ def classify(text: str, *, known_error: bool) -> Line:
         kind = "error"
     elif level in ("debug", "trace", "info", "note", "notice"):
         kind = "progress" if _PROGRESS.search(text) else "info"
+    elif _NESTED_CAUSE.match(text):
+        kind = "error"
     elif _TRACE.match(text) and not level:
         kind = "trace"
     elif _HARMLESS.search(text):

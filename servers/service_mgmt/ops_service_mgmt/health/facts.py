@@ -14,11 +14,12 @@ from ops_common.results import Coverage, Finding, Model, Result
 from ops_common.settings.services import UnitSettings
 from ops_service_mgmt.health.definition import Definition
 from ops_service_mgmt.health.probe import Probe, probe
-from ops_service_mgmt.managers.base import Exit, Manager, Service, ServiceRow
+from ops_service_mgmt.managers.base import Exit, LogTail, Manager, Service, ServiceRow
 from ops_service_mgmt.managers.exits import signal_in_words, signal_name, status_in_words
 
 EARLY_SECONDS = 5
 RECENT_SECONDS = 300
+SPAWN_REFUSED = r"could not start: (?!Exited too quickly)(.+)"
 
 
 class ChangedFile(Model):
@@ -60,13 +61,15 @@ async def gather_facts(manager: Manager, service: Service, settings: UnitSetting
     lines = tail.runs[0].lines if tail.runs else tail.lines
     restarted = service.restart_count and service.state in ("running", "starting")
     ended = next(iter(tail.runs[1:] if restarted else tail.runs), None)
+    seconds = ended.seconds if ended and (restarted or not service.pid) else None
+    seconds = tail.crashes[-1].run_seconds if tail.crashes else seconds
     previous = ended.lines if ended and restarted else []
     read = [f"state of {service.unit}", *([] if tail.gap else [tail.source])]
     expired = answer is not None and answer.failure == "certificate"
     facts = ServiceHealth(
-        **dict(service) | _remembered(service, previous or lines),
+        **dict(service) | _remembered(service, previous or lines) | _crashes(service, tail),
         failed_dependencies=[row for row in dependencies if _lets_down(service, row, lines)],
-        settings_files=definition.named_files,
+        settings_files=definition.settings_files(),
         changed_since_start=_changed_since_start(service, definition.all_files),
         directives=definition.directives(),
         named_ports=definition.ports(),
@@ -74,9 +77,7 @@ async def gather_facts(manager: Manager, service: Service, settings: UnitSetting
         renewed_certificate=definition.renewed_certificate(service.started_at) if expired else None,
         last_log_lines=lines,
         last_log_at=tail.last_at,
-        last_run_seconds=round(ended.seconds, 1)
-        if ended and (restarted or not service.pid)
-        else None,
+        last_run_seconds=seconds and round(seconds, 1),
         previous_log_lines=previous,
         coverage=Coverage(
             read=[*read, answer.url] if answer else read, gaps=[tail.gap] if tail.gap else []
@@ -137,6 +138,15 @@ def _remembered(service: Service, log_lines: list[str]) -> dict[str, Any]:
                 else Exit(signal=signal_name(int(number)), meaning=signal_in_words(int(number)))
             )
     return facts
+
+
+def _crashes(service: Service, tail: LogTail) -> dict[str, Any]:
+    if not tail.crashes or service.state in ("stopped", "finished"):
+        return {}
+    restarts = len(tail.crashes) - (service.pid is None)
+    # supervisord's own refusal to launch a program says more than an earlier crash.
+    refused = service.last_exit and re.match(SPAWN_REFUSED, service.last_exit.meaning)
+    return {} if refused else {"restart_count": restarts, "last_exit": tail.crashes[-1].exit}
 
 
 def _lets_down(service: Service, dependency: ServiceRow, log_lines: list[str]) -> bool:

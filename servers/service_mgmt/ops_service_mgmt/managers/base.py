@@ -134,11 +134,18 @@ class Run(Model):
     seconds: float
 
 
+class Crash(Model):
+    exit: Exit
+    run_seconds: float
+
+
 class LogTail(Model):
     lines: list[str] = Field(default_factory=list)
     """Masked, oldest first."""
     runs: list[Run] = Field(default_factory=list)
     """The latest run and the one before it, where the log tells runs apart."""
+    crashes: list[Crash] = Field(default_factory=list)
+    """Since the last start by hand, where only the manager's log knows of them."""
     last_at: datetime | None = None
     source: str
     gap: Gap | None = None

@@ -33,8 +33,10 @@ from ops_service_mgmt.managers.base import (
 )
 from ops_service_mgmt.managers.exits import status_in_words
 from ops_service_mgmt.managers.log_tails import file_tail
+from ops_service_mgmt.managers.supervisor_log import recent_crashes
 
 CALL_SECONDS = 10
+OWN_LOG_BYTES = 32_768
 
 Info = dict[str, Any]
 
@@ -67,7 +69,12 @@ class Supervisor:
         return []
 
     async def log_tail(self, service: Service) -> LogTail:
-        return await anyio.to_thread.run_sync(file_tail, service.log_files)
+        tail = await anyio.to_thread.run_sync(file_tail, service.log_files)
+        with suppress(UserError):  # It keeps no log file.
+            log = await self._call("readLog", -OWN_LOG_BYTES, 0)
+            crashes = recent_crashes(log, service.unit.rpartition(":")[2])
+            return tail.model_copy(update={"crashes": crashes})
+        return tail
 
     async def bystanders(self, service: Service, action: Action) -> list[Bystander]:
         return []
@@ -93,10 +100,10 @@ class Supervisor:
         configs = await self._call("getAllConfigInfo")
         return next((config for config in configs if _name(config) == _name(info)), {})
 
-    async def _call(self, method: str) -> Any:
+    async def _call(self, method: str, *arguments: int) -> Any:
         try:
             return await anyio.to_thread.run_sync(
-                supervisor_rpc.call, self._url, self._login, CALL_SECONDS, method
+                supervisor_rpc.call, self._url, self._login, CALL_SECONDS, method, *arguments
             )
         except (OSError, HTTPException, RpcError) as error:
             # Older versions fail to put some of their own settings into XML.

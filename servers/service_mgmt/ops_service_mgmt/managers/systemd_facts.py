@@ -123,11 +123,15 @@ def _limits(unit: Properties) -> Limits:
 
 def _last_exit(unit: Properties) -> Exit | None:
     """The step that broke the last run, or else the end of its main process."""
-    for step in ("ExecStartPre", "ExecStart", "ExecStartPost"):
-        for _, arguments, may_fail, _, _, ended, _, _, code, status in unit.get(step, []):
-            if code and status and not may_fail and unit["Result"] != "success":
-                name = "main" if step == "ExecStart" else step
-                return _exit(name, _command(arguments), code, status, ended)
+    failures = [
+        (ended, "main" if step == "ExecStart" else step, arguments, code, status)
+        for step in ("ExecStartPre", "ExecStart", "ExecStartPost")
+        for _, arguments, may_fail, _, _, ended, _, _, code, status in unit.get(step, [])
+        if code and status and not may_fail and unit["Result"] != "success"
+    ]
+    # After the first failure, systemd kills what is still running.
+    for ended, step, arguments, code, status in sorted(failures)[:1]:
+        return _exit(step, _command(arguments), code, status, ended)
     if code := unit.get("ExecMainCode"):
         return _exit("main", None, code, unit["ExecMainStatus"], unit["ExecMainExitTimestamp"])
     return None

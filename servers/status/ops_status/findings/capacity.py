@@ -129,7 +129,9 @@ def cpu_hogged(host: HostOverview) -> Iterator[Finding]:
     if not others:
         return
     top, busy, cores = others[0], host.cpu.percent or 0, host.cpu.cores
-    saturated = busy >= NEAR_PERCENT and sum(it.cpu_percent for it in others) >= 25
+    # On a crowded host even a runaway loop gets little, but it always wants more.
+    greedy = top.cpu_percent >= 25 or (top.state == "running" and top.cpu_percent >= 5)
+    saturated = busy >= NEAR_PERCENT and greedy
     if saturated or top.cpu_percent >= max(80, 40 * cores):
         yield Finding(
             summary=f"{top} is the top user of CPU, with {top.cpu_percent:.0f}% of a core; "

@@ -6,7 +6,11 @@ from ops_common.clues.signatures.base import DENIED, Signature, errnos
 LISTENING = (
     Signature(
         "port_in_use",
-        errnos("EADDRINUSE", r"address in use|\bport (?:\d+ )?(?:is|was) already (?:in use|alloc)"),
+        errnos(
+            "EADDRINUSE",
+            r"(?:address|connection) in use",
+            r"\bport (?:\d+ )?(?:is |was )?(?:already )?(?:in use|alloc|taken|busy)",
+        ),
         "port {culprit|it listens on} is already in use",
         "Stop the other listener, or move one of the two to another port.",
         culprits.port,

@@ -56,6 +56,16 @@ PROGRAM = (
         fatal_only=True,
     ),
     Signature(
+        "missing_setting",
+        r"KeyError: |NoOptionError|NoSectionError"
+        r"|(?:missing|required) (?:\w+ )?(?:key|setting|option)",
+        "the setting {culprit|that it needs} is missing from its configuration",
+        "Add it to the service's configuration.",
+        matching(r"['\"]([\w.-]+)['\"]", r"(?:key|setting|option):? ([\w.-]+)"),
+        context=r"(?i)conf|cfg|setting|option|environ|required",
+        fatal_only=True,
+    ),
+    Signature(
         "bad_arguments",
         r"(?:unrecognized|unknown|invalid|illegal|bad|no such) (?:VM |long |short )?"
         r"(?:option|argument|flag)s?\b"
@@ -105,8 +115,9 @@ PROGRAM = (
         r"|Recursion|Assertion|NoMethod|StackOverflow|UnsupportedClassVersion)Error\b|syntax error"
         r"|(?:NullPointer|NullReference|OutOfBounds|Arithmetic|ClassCast)Exception|deadlock!"
         r"|panic: runtime error|panicked at|assertion .{0,100}failed|division by zero",
-        "of a bug in its code",
+        "of a bug in {culprit|its code}",
         "Roll back the last deployment, or fix the code that the stack trace names.",
+        culprits.place_in_code,
         quote=True,
         fatal_only=True,
     ),

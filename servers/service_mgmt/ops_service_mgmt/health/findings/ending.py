@@ -9,7 +9,7 @@ from ops_common.words import count, duration, size
 from ops_service_mgmt.health.facts import EARLY_SECONDS, ServiceHealth, outlived_last_run
 from ops_service_mgmt.health.findings.base import finding, output_of, own_words, systemd_says
 from ops_service_mgmt.health.findings.setup import setup_failed
-from ops_service_mgmt.health.findings.starting import awaited
+from ops_service_mgmt.health.findings.starting import awaited, unmet_conditions
 from ops_service_mgmt.managers.exits import signal_name
 
 _CRASHES = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP")
@@ -22,7 +22,7 @@ def ended(facts: ServiceHealth) -> Iterator[Finding]:
 
 
 def restarted(facts: ServiceHealth) -> Iterator[Finding]:
-    if facts.condition in ("up", "unwell") and facts.restart_count and facts.previous_log_lines:
+    if facts.condition in ("up", "unwell") and facts.restart_count and facts.last_exit:
         then = _explain(facts.model_copy(update={"condition": "failed"}))
         yield finding(
             facts,
@@ -37,7 +37,7 @@ def restarted(facts: ServiceHealth) -> Iterator[Finding]:
 
 def stopped(facts: ServiceHealth) -> Iterator[Finding]:
     blocked = any(other.name in facts.requires for other in facts.failed_dependencies)
-    explained = facts.load_problem or facts.unmet_conditions or blocked or facts.job
+    explained = facts.load_problem or unmet_conditions(facts) or blocked or facts.job
     on_demand = facts.triggered_by or facts.type == "oneshot"
     # supervisord has no notion of a program that is meant to end.
     is_down = facts.state == "stopped" or (facts.state == "finished" and facts.type is None)
@@ -46,6 +46,8 @@ def stopped(facts: ServiceHealth) -> Iterator[Finding]:
     how = "it did not fail"
     if systemd_says(facts, "Stopping "):
         how = "it was told to stop, and did not fail"
+    elif systemd_says(facts, "Deactivated successfully", "Succeeded"):
+        how = "it ended cleanly, by itself or on a plain kill"
     elif facts.last_exit:
         how = f"it {facts.last_exit.meaning}, which counts as a clean end"
     elif facts.enabled == "disabled" and not facts.last_log_lines:
@@ -178,9 +180,8 @@ def _crashed(facts: ServiceHealth) -> Finding | None:
 
 
 def _exited_early(facts: ServiceHealth) -> Finding | None:
-    if facts.result not in ("success", "start-limit-hit") or (
-        facts.last_exit and facts.last_exit.status
-    ):
+    status = facts.last_exit.status if facts.last_exit else 0
+    if facts.result not in ("success", "start-limit-hit", None) or status != 0:
         return None
     reason = "its main process exits right after it starts, with status 0"
     step = "Run it in the foreground, or set Type=forking if it goes into the background."
@@ -192,6 +193,8 @@ def _exited_early(facts: ServiceHealth) -> Finding | None:
 def _unknown(facts: ServiceHealth) -> Finding:
     ending = facts.last_exit
     how = ending.meaning if ending else f"ended with the result {facts.result}"
+    if ending and (ending.status or 0) >= 200:  # Not systemd's meaning: its setup went well.
+        how = f"exited with status {ending.status}"
     limit = " and hit its start limit" if facts.start_limit and facts.start_limit.hit else ""
     summary = f"{facts.name} {VERBS[facts.condition]} for an unknown cause: it {how}{limit}"
     if ending and ending.step != "main":

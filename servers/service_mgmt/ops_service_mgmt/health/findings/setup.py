@@ -7,7 +7,7 @@ from pathlib import Path
 from ops_common.clues import quoting
 from ops_common.clues.lines import is_managers
 from ops_common.results import Finding
-from ops_service_mgmt.health.facts import ServiceHealth
+from ops_service_mgmt.health.facts import SPAWN_REFUSED, ServiceHealth
 from ops_service_mgmt.health.findings.base import finding, systemd_says
 
 # systemd.exec(5), "Process exit codes": the directives behind each step.
@@ -48,7 +48,7 @@ def _problem(facts: ServiceHealth) -> tuple[str, str | None] | None:
     if (ending := facts.last_exit) is None:
         return None
     if facts.type is None:  # supervisord
-        refusal = re.fullmatch(r"could not start: (?!Exited too quickly)(.+)", ending.meaning)
+        refusal = re.fullmatch(SPAWN_REFUSED, ending.meaning)
         return (
             (f"supervisord cannot launch it: {refusal[1]}", facts.executable) if refusal else None
         )

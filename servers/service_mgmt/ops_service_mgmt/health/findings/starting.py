@@ -12,6 +12,12 @@ from ops_service_mgmt.health.findings.base import finding, systemd_says
 # Below this, starting or stopping is just what a service does.
 SLOW_SECONDS = 30
 
+_SKIPPED = {
+    "ExecCondition": "exec-condition",
+    "Assert": "Assertion failed for",
+    "Condition": "Condition check resulted in",
+}
+
 
 def cannot_load(facts: ServiceHealth) -> Iterator[Finding]:
     if not facts.load_problem:
@@ -31,11 +37,20 @@ def cannot_load(facts: ServiceHealth) -> Iterator[Finding]:
     )
 
 
+def unmet_conditions(facts: ServiceHealth) -> list[str]:
+    """Once systemd has forgotten a unit, its log may tell only which kind of check failed."""
+    if facts.unmet_conditions or facts.state != "stopped":
+        return facts.unmet_conditions
+    last_lines = "\n".join(facts.last_log_lines[-2:])
+    kinds = tuple(kind for kind, words in _SKIPPED.items() if words in last_lines)
+    checks = [
+        f"{name}={value}" for name, value in facts.directives.items() if name.startswith(kinds)
+    ]
+    return [" or ".join(checks)] if checks else []
+
+
 def unmet_condition(facts: ServiceHealth) -> Iterator[Finding]:
-    conditions = list(facts.unmet_conditions)
-    if facts.state == "stopped" and systemd_says(facts, "exec-condition"):
-        conditions.append(f"ExecCondition={facts.directives.get('ExecCondition', '')}")
-    for condition in conditions:
+    for condition in unmet_conditions(facts):
         yield finding(
             facts,
             "unmet_condition",
