@@ -9,7 +9,7 @@ import { Page } from "../parts/page.js";
 import { Badge, Icon, Loaded, Note, Problem, Table } from "../parts/widgets.js";
 import { Diagnosis } from "../views/findings.js";
 
-const REFRESH_SECONDS = 5;
+const REFRESH_SECONDS = 10;
 const at = (seconds) => minute(seconds * 1000);
 const subject = ({ host, service }) => (service ? `${service} on ${host}` : host);
 
