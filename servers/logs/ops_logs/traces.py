@@ -29,7 +29,8 @@ EXCEPTION = re.compile(_EXCEPTION.encode())
 CHAIN = re.compile(_CHAIN.encode())
 # PostgreSQL and PHP give the further lines of a record a time of their own.
 _ADDENDUM = re.compile(
-    rb"(?:[^ ]*+ ){0,4}?(?=[A-Z])(?:(?:DETAIL|HINT|STATEMENT|CONTEXT|QUERY):  |PHP (?:Stack trace| +\d+\. ))"
+    rb"(?:[^ ]*+ ){0,4}?(?=[A-Z])"
+    rb"(?:(?:DETAIL|HINT|STATEMENT|CONTEXT|QUERY):  |PHP (?:Stack trace| +\d+\. ))"
 )
 _CAUSE = re.compile(rf"^(?:Caused by: )?((?:{_EXCEPTION}).*)".encode(), re.MULTILINE)
 
