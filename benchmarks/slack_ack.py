@@ -31,7 +31,7 @@ from tests.support.slack import (
     signed,
 )
 
-EVENTS, ROUNDS = 50, 7
+EVENTS, ROUNDS = 50, 5
 PEOPLE = [f"sre{number}" for number in range(EVENTS)]
 
 

@@ -55,7 +55,10 @@ class RateLimit:
                 self._paused_until = time.monotonic() + (error.retry_after or 0)
                 raise
             finally:
-                self._ended.append(time.monotonic())
+                self.count()
+
+    def count(self) -> None:
+        self._ended.append(time.monotonic())
 
     def _delay(self, index: int) -> float:
         return max(self._ended[index] + self._seconds, self._paused_until) - time.monotonic()
@@ -153,7 +156,10 @@ class Reply:
 
     async def show_progress(self, markdown: str) -> bool:
         """Like `show`, but it waits for no rate limit and no outage. Says whether it was shown."""
-        if (limit := self._limit(0)).has_room:
+        limit, updates = self._limit(0), self._courier.updates
+        if limit.has_room and updates.has_room:
+            if limit is not updates:  # A progress message needs an update to become the answer.
+                updates.count()
             text = self._courier.parts(f"{self.heading}\n\n{markdown}")[0]
             with suppress(UnavailableError, RefusedError):
                 await limit.run(partial(self._write, 0, text, ()))
