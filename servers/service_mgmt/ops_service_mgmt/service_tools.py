@@ -49,7 +49,11 @@ def register(server: Server, host: Host) -> None:
             services=rows,
             total=len(rows),
             states=Counter(row.state for row in rows),
-            probed=[row.name for row in rows if settings.for_unit([row.name]).health_url],
+            probed=[
+                row.name
+                for row in rows
+                if any(entry.health_url for entry in settings.entries_for([row.name]))
+            ],
             coverage=Coverage(read=[f"services of {server.config.services.manager}"]),
         )
         return fit(listing, "services")

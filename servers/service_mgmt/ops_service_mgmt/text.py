@@ -16,8 +16,10 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 def phrase(text: str, characters: int) -> str:
     """One short, masked line, with no character that cannot be seen."""
-    visible = "".join(character if character.isprintable() else " " for character in mask(text))
-    return clip(" ".join(visible.split()), characters)
+    text = mask(text)
+    if not text.isprintable():
+        text = "".join(character if character.isprintable() else " " for character in text)
+    return clip(" ".join(text.split()), characters)
 
 
 def last_lines(output: str) -> list[str]:

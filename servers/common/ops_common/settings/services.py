@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -95,12 +95,16 @@ class ServiceSettings(Guards):
 
     def for_unit(self, names: Iterable[str]) -> UnitSettings:
         """The settings of the service that has these names. The closest entry has the last word."""
+        merged: dict[str, Any] = {key: getattr(self, key) for key in Guards.model_fields}
+        for entry in self.entries_for(names):
+            stated = {field: getattr(entry, field) for field in entry.model_fields_set}
+            merged |= stated | {"freeze": merged["freeze"] + entry.freeze}
+        return UnitSettings.model_construct(**merged)
+
+    def entries_for(self, names: Iterable[str]) -> Iterator[UnitSettings]:
         own = {short_name(name) for name in names}
         templates = {name.partition("@")[0] for name in own}
-        merged: dict[str, Any] = {key: getattr(self, key) for key in Guards.model_fields}
         for key in sorted(self.units, key=lambda key: short_name(key) in own):
-            pattern, entry = short_name(key), self.units[key]
+            pattern = short_name(key)
             if pattern in templates or any(fnmatchcase(name, pattern) for name in own):
-                stated = {field: getattr(entry, field) for field in entry.model_fields_set}
-                merged |= stated | {"freeze": merged["freeze"] + entry.freeze}
-        return UnitSettings.model_construct(**merged)
+                yield self.units[key]

@@ -80,9 +80,8 @@ class SystemdBus:
     ) -> Any:
         request = Message(SYSTEMD, path, interface, method, signature=signature, body=list(body))
         try:
-            async with self._open_calls:
-                with anyio.fail_after(CALL_SECONDS):
-                    reply = await (await self._connected()).call(request)
+            async with self._open_calls, asyncio.timeout(CALL_SECONDS):
+                reply = await (await self._connected()).call(request)
         except (OSError, EOFError, AuthError, InvalidAddressError, DBusError) as error:
             raise UserError(
                 f"Cannot reach systemd over D-Bus: {str(error) or 'no answer in time'}. Check that "
@@ -93,6 +92,8 @@ class SystemdBus:
         return reply.body[0] if reply.body else None
 
     async def _connected(self) -> MessageBus:
+        if self._bus and self._bus.connected and not self._connecting.locked():
+            return self._bus
         async with self._connecting:
             if self._bus is None or not self._bus.connected:
                 self._bus = await MessageBus(bus_type=BusType.SYSTEM).connect()
