@@ -72,6 +72,8 @@ class ToolProgress(Frozen):
     message: str | None
     progress: float
     total: float | None
+    partial: str | None = None
+    """The result so far, as JSON, while some hosts have yet to answer."""
 
 
 class ToolFinished(Frozen):

@@ -11,7 +11,7 @@ import structlog
 from opentelemetry import trace
 
 from ops_assistant import metrics
-from ops_assistant.agent.calls import CallRunner, Procedure
+from ops_assistant.agent.calls import CallRunner
 from ops_assistant.agent.events import EndReason, StepPlanned, TurnPaused
 from ops_assistant.agent.tools import Tool, Toolbox
 from ops_assistant.agent.turn import Turn
@@ -42,7 +42,6 @@ class Planner(Protocol):
 class Agent:
     planner: Planner
     toolbox: Toolbox
-    procedures: Sequence[Procedure] = ()
     limits: AgentSettings = field(default_factory=AgentSettings)
 
     async def advance(self, turn: Turn, caller: Caller, earlier: Sequence[Turn] = ()) -> None:
@@ -60,8 +59,7 @@ class Agent:
                 turn.end("failed", f"The assistant failed. Its log has the cause: turn {turn.id}.")
 
     async def _advance(self, turn: Turn, caller: Caller, earlier: Sequence[Turn]) -> None:
-        procedures = {procedure.tool.name: procedure for procedure in self.procedures}
-        runner = CallRunner(turn, caller, self.toolbox, procedures)
+        runner = CallRunner(turn, caller, self.toolbox)
         # Outside the time limit: a confirmed restart is watched to its end.
         await runner.run_all(turn.runnable_calls)
         try:
@@ -81,8 +79,6 @@ class Agent:
     async def _take_steps(self, runner: CallRunner, earlier: Sequence[Turn]) -> EndReason:
         turn = runner.turn
         tools = await self.toolbox.tools(runner.caller, turn.notice)
-        if tools:
-            tools = [*(procedure.tool for procedure in self.procedures), *tools]
         while not turn.open_confirmations:
             if len(turn.steps) >= self.limits.max_steps:
                 return "step_limit"

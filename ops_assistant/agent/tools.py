@@ -1,6 +1,6 @@
 """The agent's view of tools, wherever they run."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
@@ -40,14 +40,25 @@ def _ignore(*_: object) -> None:
     return
 
 
+Run = Callable[["Invocation"], Awaitable[Reply | Question]]
+
+
+class OnProgress(Protocol):
+    def __call__(
+        self, done: float, total: float | None, message: str | None, partial: str | None = None, /
+    ) -> None: ...
+
+
 @dataclass(frozen=True)
 class Invocation:
     caller: Caller
     name: str
     arguments: dict[str, Any]
     answer: tuple[ConfirmationAsked, ConfirmationAnswered] | None = None
-    on_progress: Callable[[float, float | None, str | None], None] = _ignore
+    on_progress: OnProgress = _ignore
     on_notice: Callable[[str], None] = _ignore
+    nest: Callable[["Invocation", Run], Awaitable[Reply | Question]] = lambda call, run: run(call)
+    """Runs a call on this one's behalf, so that it shows as a step within this one."""
 
 
 class Toolbox(Protocol):

@@ -14,9 +14,11 @@ from ops_assistant.cli.options import config_option
 from ops_assistant.cli.wiring import build_agent, model_option, with_model
 from ops_assistant.fleet.connection import Connection
 from ops_assistant.fleet.fleet import Fleet
+from ops_assistant.fleet.listed import listed_connections
 from ops_assistant.fleet.others.toolbox import WithOtherServers
 from ops_common.access import Access
 from ops_common.identity import Caller, HubKey, os_account
+from ops_common.secrets import stored_secret
 from ops_common.settings import Settings
 
 
@@ -38,16 +40,19 @@ def ask(question: tuple[str, ...], as_json: bool, model: str | None, settings: S
 
 
 async def _ask(settings: Settings, question: str) -> Turn:
+    listed = settings.fleet.hosts
+    # Listed hosts trust the hub's key. Without any, nothing needs to be on disk.
+    key = HubKey(stored_secret(settings.state_file("hub.key")) if listed else os.urandom(32))
     # The servers run in this process, still over MCP: three more would triple the wait.
-    key = HubKey(os.urandom(32))
     connections = [
         Connection(
             settings.host_name, name, partial(build_server, settings, [name], hub_key=key.public)
         )
         for name in TOOL_SETS
+        if settings.host_name not in listed
     ]
     access = Access(settings)
-    fleet = Fleet(connections, key, access)
+    fleet = Fleet([*connections, *listed_connections(listed, key)], key, access)
     toolbox = WithOtherServers(fleet, access)
     async with fleet.running(), toolbox.running():
         caller = Caller(os_account(), via="terminal")

@@ -11,6 +11,7 @@ from mcp import StdioServerParameters
 
 from ops_assistant.accounts import tokens, users
 from ops_assistant.channels.hosts import host_routes
+from ops_assistant.channels.mcp import mcp_routes
 from ops_assistant.channels.web.app import create_app
 from ops_assistant.cli.channels import running_channels
 from ops_assistant.cli.mcp import TOOL_SETS
@@ -91,9 +92,13 @@ async def _serve(
         running_channels(hub) as hooks,
         in_background(keep_pruning(database, settings.keep_conversations_days)),
     ):
+        fleet_routes = [
+            host_routes(roster, database, key.public),
+            mcp_routes(hub, key, loopback_hosts(listener)),
+        ]
         # No access log: a sign-in link's token is in its address.
         config = uvicorn.Config(
-            create_app(hub, origins, [*hooks, host_routes(roster, database, key.public)]),
+            create_app(hub, origins, [*hooks, *fleet_routes]),
             log_config=None,
             access_log=False,
             timeout_graceful_shutdown=3,

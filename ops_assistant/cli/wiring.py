@@ -4,7 +4,6 @@ import click
 
 from ops_assistant.agent.loop import Agent, Planner
 from ops_assistant.agent.tools import Toolbox
-from ops_assistant.diagnosis.procedure import DIAGNOSE
 from ops_assistant.planners.builtin.planner import BuiltInPlanner
 from ops_assistant.planners.model.catalogue import Searchable
 from ops_common.settings import Settings
@@ -19,7 +18,7 @@ def with_model(settings: Settings, name: str | None) -> Settings:
 
 
 def build_agent(settings: Settings, toolbox: Toolbox) -> Agent:
-    return Agent(_planner(settings), Searchable(toolbox), [DIAGNOSE], settings.agent)
+    return Agent(_planner(settings), Searchable(toolbox), settings.agent)
 
 
 def _planner(settings: Settings) -> Planner:

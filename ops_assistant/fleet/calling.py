@@ -1,7 +1,10 @@
 """One tool call on one connection: the agent's types in, MCP on the wire, and back."""
 
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from mcp import Client, MCPError, types
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
@@ -12,46 +15,76 @@ from ops_assistant.agent.tools import Invocation, Question, Reply
 from ops_assistant.fleet.connection import Connection
 from ops_common.errors import UserError
 from ops_common.identity import TOKEN_META_KEY, HubKey
-from ops_common.server import OPERATION_META_KEY
+from ops_common.server import (
+    CLOCK_META_KEY,
+    FAILURE_META_KEY,
+    OPERATION_META_KEY,
+)
 
 READ_SECONDS = 60
 # systemd allows 90 s to stop a unit and 90 s to start it, and then it is watched.
 ACTION_SECONDS = 600
+CLOCK_TOLERANCE_SECONDS = 2
+
+Reason = Literal["unreachable", "timeout", "lost", "denied", "failed", "unsupported", "missing"]
 
 
-async def call(connection: Connection, invocation: Invocation, key: HubKey) -> Reply | Question:
-    try:
-        return await _call_with_recovery(connection, invocation, key)
-    except (UserError, MCPError) as error:
-        return Reply(str(error), ok=False, host=connection.host)
+@dataclass(frozen=True)
+class Failure(Reply):
+    reason: Reason = "failed"
+    """`unreachable` means that the call was never sent, and `lost` that its end is unknown."""
+
+
+def failed(host: str, reason: Reason, text: str) -> Failure:
+    return Failure(text, ok=False, host=host, reason=reason)
 
 
 def is_read_only(tool: types.Tool | None) -> bool:
     return bool(tool and tool.annotations and tool.annotations.read_only_hint)
 
 
-async def _call_with_recovery(
-    connection: Connection, invocation: Invocation, key: HubKey
+async def call(
+    connection: Connection, invocation: Invocation, key: HubKey, on_clock: Callable[[int], None]
 ) -> Reply | Question:
+    """`on_clock` is told how many seconds the host's clock is ahead."""
+    host = connection.host
     restarted = f"The connection to {connection.label} was down, and was opened again."
     repeatable = is_read_only(connection.tools.get(invocation.name))
-    # An action is sent at most once, so find out beforehand whether anyone is listening.
-    if not repeatable and not await connection.is_alive(await connection.client()):
-        invocation.on_notice(restarted)
     seconds = READ_SECONDS if repeatable else ACTION_SECONDS
     for _attempt in range(2 if repeatable else 1):
-        client = await connection.client()
-        meta = {TOKEN_META_KEY: key.vouch_for(invocation.caller, connection.host)}
         try:
-            return _translate(await send(client, invocation, meta, seconds), connection.host)
+            # An action is sent at most once, so find out beforehand whether anyone is listening.
+            if not repeatable and not await connection.is_alive(await connection.client()):
+                invocation.on_notice(restarted)
+            client = await connection.client()
+        except UserError as error:
+            return failed(host, "unreachable", str(error))
+        meta = {TOKEN_META_KEY: key.vouch_for(invocation.caller, host)}
+        sent = time.time()
+        try:
+            result = await send(client, invocation, meta, seconds)
+            _read_clock(result.meta, sent, on_clock)
+            return _translate(result, host)
         except ConnectionClosedError:
             connection.discard(client)
             invocation.on_notice(restarted)
         except RequestTimeoutError:
             await connection.is_alive(client)
-            raise UserError(f"No answer from {connection.label} within {seconds} s.") from None
+            return failed(host, "timeout", f"No answer from {connection.label} within {seconds} s.")
+        except (UserError, MCPError) as error:
+            _read_clock(getattr(error, "data", None), sent, on_clock)
+            return failed(host, "failed", str(error))
     advice = "Try again." if repeatable else "Check the service before you try again."
-    raise UserError(f"Lost {connection.label} during the call. {advice}")
+    return failed(host, "lost", f"Lost {connection.label} during the call. {advice}")
+
+
+def _read_clock(meta: object, sent: float, on_clock: Callable[[int], None]) -> None:
+    """As NTP does. What the time on the wire could explain is no offset."""
+    match meta.get(CLOCK_META_KEY) if isinstance(meta, dict) else None:
+        case [float(received), float(answered)]:
+            there, back = received - sent, answered - time.time()
+            offset, doubt = (there + back) / 2, (there - back) / 2
+            on_clock(round(offset) if abs(offset) - doubt > CLOCK_TOLERANCE_SECONDS else 0)
 
 
 async def send(
@@ -91,7 +124,10 @@ def _translate(
         output = to_json(result.structured_content).decode()
         return Reply(output, ok=True, structured=True, host=host)
     texts = (block.text for block in result.content if isinstance(block, types.TextContent))
-    return Reply("\n".join(texts), ok=not result.is_error, host=host)
+    if not result.is_error:
+        return Reply("\n".join(texts), ok=True, host=host)
+    failure = (result.meta or {}).get(FAILURE_META_KEY)
+    return failed(host, failure if failure in ("denied", "missing") else "failed", "\n".join(texts))
 
 
 def question_in(result: types.InputRequiredResult, host: str) -> Question:
@@ -104,7 +140,7 @@ def question_in(result: types.InputRequiredResult, host: str) -> Question:
                 summary=form.message,
                 form=form.requested_schema,
                 expires_at=datetime.fromisoformat(expiry) if expiry else None,
-                private={"key": key, "state": result.request_state},
+                private={"key": key, "state": result.request_state, "operation": operation},
             )
         case _:
             raise UserError("The tool asked for input other than one form, which is not supported.")

@@ -55,10 +55,10 @@ class AlertDesk:
 
     async def take(self, caller: Caller, notification: Notification) -> Changes:
         """Returns once the alerts, and the work that they call for, are stored."""
-        # Tool calls go to the first host. Its diagnosis would be wrong for any other.
-        host = self._hub.fleet.connections[0].host
-        self._hub.access.require(Request(caller, "read", host))
-        changes = await self._hub.database.run(self._store, caller, notification, {host})
+        access = self._hub.access
+        if not (hosts := access.hosts_allowing(caller, "read", self._hub.fleet.hosts)):
+            access.require(Request(caller, "read", self._hub.settings.host_name))
+        changes = await self._hub.database.run(self._store, caller, notification, hosts)
         self._jobs.wake()
         return changes
 
@@ -83,7 +83,9 @@ class AlertDesk:
         investigation = await self._load(opening)
         if not (investigation.skipped or investigation.report):
             async with self._diagnosing:
-                report = await self._diagnose(opening.caller, investigation.service)
+                report = await self._diagnose(
+                    opening.caller, investigation.host, investigation.service
+                )
             await self._hub.database.run(stored.set_report, investigation.id, report)
         await asyncio.gather(
             *(self._tell(each, opening, may_start=True) for each in self._couriers)
@@ -92,14 +94,14 @@ class AlertDesk:
     async def _redraw(self, case: Case, _: Checkpoint) -> None:
         await asyncio.gather(*(self._tell(each, case, may_start=False) for each in self._couriers))
 
-    async def _diagnose(self, caller: Caller, service: str | None) -> Report:
-        # A slash command reaches no model, and nothing of the alert but a checked name is in it.
-        entries = await self._hub.conversations.ask(caller, f"/why {service or ''}")
+    async def _diagnose(self, caller: Caller, host: str | None, service: str | None) -> Report:
+        # A slash command reaches no model, and nothing of the alert but checked names is in it.
+        entries = await self._hub.conversations.ask(caller, f"/why {service or ''} on {host}")
         events = [entry.event async for entry in entries]
         ended = events[-1]
         assert isinstance(ended, TurnEnded)
         if service and not ended.findings:  # A label such as `job` often names no service.
-            return await self._diagnose(caller, None)
+            return await self._diagnose(caller, host, None)
         return Report(answer=answer(events, ended), findings=ended.findings, whole_host=not service)
 
     async def _tell(self, courier: Courier, case: Case, *, may_start: bool) -> None:

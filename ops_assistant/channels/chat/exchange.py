@@ -55,7 +55,9 @@ class Exchange:
             case Decide():
                 await self._decide(incoming, action)
             case Restart():
-                await self._ask(f"/restart {action.service} {action.reason}", quoted=True)
+                await self._ask(
+                    f"/restart {action.service} on {action.host} {action.reason}", quoted=True
+                )
             case _:
                 assert_never(action)
 
@@ -115,7 +117,7 @@ class Exchange:
 
     async def _decide(self, click: Clicked, action: Decide) -> None:
         under_way = asyncio.Event()
-        call = decision(self.caller, action.operation_id, action.yes)
+        call = decision(self.caller, action.host, action.operation_id, action.yes)
         call = replace(call, on_progress=lambda *_: under_way.set())
         deciding = asyncio.create_task(self.hub.fleet.invoke_unlisted(call, beside=LIST_TOOL))
         deciding.add_done_callback(lambda _: under_way.set())
@@ -131,7 +133,8 @@ class Exchange:
 
     async def _close_approval(self, click: Clicked, action: Decide) -> None:
         """The server has the verdict: someone may have decided elsewhere, or time ran out."""
-        lookup = Invocation(self.caller, "get_operation", {"operation_id": action.operation_id})
+        arguments = {"hosts": action.host, "operation_id": action.operation_id}
+        lookup = Invocation(self.caller, "get_operation", arguments)
         with suppress(UserError):  # The person may not see it.
             operation = data_of(await self.hub.fleet.invoke(lookup))
             if operation["outcome"] != "pending_approval":

@@ -20,6 +20,8 @@ class Decision(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     approve: StrictBool
+    host: str = ""
+    """Needed where the hub has several."""
 
 
 class AuditQuery(BaseModel):
@@ -29,6 +31,7 @@ class AuditQuery(BaseModel):
     user: str = ""
     event: str = ""
     operation_id: str = ""
+    hosts: str = ""
     cursor: str = ""
 
 
@@ -49,12 +52,12 @@ async def decide(
     hub: TheHub, caller: InBrowser, operation_id: str, body: Decision
 ) -> dict[str, Any]:
     """Pass on a person's click, and return once the operation has its outcome."""
-    call = decision(caller, operation_id, body.approve)
+    call = decision(caller, body.host, operation_id, body.approve)
     return data_of(await hub.fleet.invoke_unlisted(call, beside=LIST_TOOL))
 
 
-def decision(caller: Caller, operation_id: str, approve: bool) -> Invocation:
-    arguments = {"operation_id": operation_id, "approve": approve}
+def decision(caller: Caller, host: str, operation_id: str, approve: bool) -> Invocation:
+    arguments = {"hosts": host, "operation_id": operation_id, "approve": approve}
     return Invocation(replace(caller, operation=operation_id), "decide_operation", arguments)
 
 

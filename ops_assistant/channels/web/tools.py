@@ -7,7 +7,6 @@ from pydantic_core import from_json
 
 from ops_assistant.agent.tools import Invocation, Question, Reply
 from ops_assistant.channels.web.callers import SignedIn, TheHub
-from ops_assistant.diagnosis.procedure import DIAGNOSE
 from ops_assistant.planners.builtin.commands import COMMANDS
 from ops_common.access import AccessDeniedError, Request
 from ops_common.errors import UserError
@@ -30,17 +29,11 @@ async def look(
     """Run a read-only tool as the caller."""
     outages: list[str] = []
     allowed = {t.name for t in await hub.fleet.tools(caller, outages.append) if t.read_only}
-
-    async def call(tool: str, /, **arguments: Any) -> dict[str, Any]:
-        if tool not in allowed:
-            raise UserError(" ".join([f"You have no read-only tool {tool!r}.", *outages]))
-        return data_of(await hub.fleet.invoke(Invocation(caller, tool, arguments)))
-
     if not allowed and not outages:
         raise AccessDeniedError(hub.access.refusal(Request(caller, "read", hub.settings.host_name)))
-    if name == DIAGNOSE.tool.name:
-        return (await DIAGNOSE.run(call, arguments)).model_dump(mode="json")
-    return await call(name, **arguments)
+    if name not in allowed:
+        raise UserError(" ".join([f"You have no read-only tool {name!r}.", *outages]))
+    return data_of(await hub.fleet.invoke(Invocation(caller, name, arguments)))
 
 
 def data_of(outcome: Reply | Question) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ops_assistant.markdown import code, plain
-from ops_assistant.planners.builtin.wording import Evidence, bullets, findings
+from ops_assistant.planners.builtin.wording import Evidence, bullets, findings, where
 from ops_common.words import duration, size
 
 FULLEST_DISKS = 3
@@ -31,7 +31,7 @@ def cpu(evidence: Evidence) -> Iterator[str]:
         yield evidence.say(
             f"CPU: {data['percent']:.0f}% of {data['cores']} cores, load {load}",
             f"CPU：{data['percent']:.0f}%（{data['cores']} 核），负载 {load}",
-        )
+        ) + _among_hosts(evidence)
 
 
 def memory(evidence: Evidence) -> Iterator[str]:
@@ -41,7 +41,7 @@ def memory(evidence: Evidence) -> Iterator[str]:
         yield evidence.say(
             f"Memory: {data['percent']:.0f}% used, {available} of {total} available",
             f"内存：已用 {data['percent']:.0f}%，可用 {available}，共 {total}",
-        )
+        ) + _among_hosts(evidence)
 
 
 def disks(evidence: Evidence) -> Iterator[str]:
@@ -52,7 +52,7 @@ def disks(evidence: Evidence) -> Iterator[str]:
 def processes(evidence: Evidence) -> Iterator[str]:
     yield bullets(
         f"{code(row['name'])} (pid {row['pid']}): "
-        f"{row['cpu_percent']:.0f}% CPU, {size(row['memory_bytes'])}"
+        f"{row['cpu_percent']:.0f}% CPU, {size(row['memory_bytes'])}{where(row)}"
         for row in evidence.data["processes"]
     )
 
@@ -68,9 +68,23 @@ def ports(evidence: Evidence) -> Iterator[str]:
                 if (by := row["owner"])
                 else plain(row["user"])
             )
+            + where(row)
             for row in listeners
         ),
         limit=30,
+    )
+
+
+def _among_hosts(evidence: Evidence) -> str:
+    """With several hosts, the figures before this are the highest one's."""
+    data = evidence.data
+    if "percent_by_host" not in data:
+        return ""
+    _, *next_highest = data["percent_by_host"].items()
+    others = ", ".join(f"{plain(host)} {percent:.0f}%" for host, percent in next_highest[:4])
+    usual = f"{data['median_percent']:.0f}%"
+    return where(data) + evidence.say(
+        f"; then {others}; median {usual}", f"；其次 {others}；中位数 {usual}"
     )
 
 
@@ -81,5 +95,6 @@ def _filesystems(evidence: Evidence) -> list[str]:
         ).format(
             code(row["mount"]), row["percent"], size(row["available_bytes"]), row["inode_percent"]
         )
+        + where(row)
         for row in sorted(evidence.data["filesystems"], key=lambda row: -row["percent"])
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ops_assistant.markdown import block, code, plain
-from ops_assistant.planners.builtin.wording import Evidence, bullets, moment
+from ops_assistant.planners.builtin.wording import Evidence, bullets, moment, where
 from ops_common.results import clip
 from ops_common.words import count, duration
 
@@ -42,7 +42,10 @@ def matches(evidence: Evidence) -> Iterator[str]:
     yield evidence.say(f"**{total}** with {keyword}.", f"有{total}日志包含 {keyword}。")
     if found := evidence.data["matches"][:SHOWN_MATCHES]:
         yield block(
-            "\n".join(f"{record['source']}: {_headline(record['text'])}" for record in found)
+            "\n".join(
+                f"{record.get('host', '')} {record['source']}: {_headline(record['text'])}".lstrip()
+                for record in found
+            )
         )
 
 
@@ -59,7 +62,7 @@ def _groups(evidence: Evidence) -> str:
         if group["is_new"]:
             facts.append(evidence.say("new", "新出现"))
         text = group["sample"] if group["count"] == 1 else group["pattern"]
-        return f"{group['count']:,} × {code(_headline(text))} ({', '.join(facts)})"
+        return f"{group['count']:,} × {code(_headline(text))} ({', '.join(facts)}){where(group)}"
 
     return bullets(map(line, evidence.data["groups"]), limit=8)
 

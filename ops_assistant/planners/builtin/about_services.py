@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ops_assistant.markdown import block, code, plain
-from ops_assistant.planners.builtin.wording import Evidence, bullets, findings
+from ops_assistant.planners.builtin.wording import Evidence, bullets, findings, where
 from ops_common.words import duration
 
 QUIET_STATES = ("running", "finished", "stopped")
@@ -14,7 +14,7 @@ def listing(evidence: Evidence) -> Iterator[str]:
     states = ", ".join(f"{number} {state}" for state, number in data["states"].items())
     yield evidence.say(f"Services: {states or 'none'}", f"服务：{states or '无'}")
     rows = sorted(data["services"], key=lambda row: row["state"] in QUIET_STATES)
-    yield bullets(f"{code(row['name'])} {row['state']}" for row in rows)
+    yield bullets(f"{code(row['name'])} {row['state']}{where(row)}" for row in rows)
 
 
 def health(evidence: Evidence) -> Iterator[str]:
@@ -23,7 +23,7 @@ def health(evidence: Evidence) -> Iterator[str]:
     facts = [data["state"]]
     if data["pid"]:
         facts += [f"pid {data['pid']}", f"up {duration(data['uptime_seconds'] or 0)}"]
-    yield f"{code(data['name'])}: {', '.join(facts)}"
+    yield f"{code(data['name'])}: {', '.join(facts)}{where(data)}"
 
 
 def operation(evidence: Evidence) -> Iterator[str]:

@@ -16,10 +16,16 @@ class Order:
     minutes: int | None = None
     text: str | None = None
     """What to search for, or the reason for a restart."""
+    hosts: str | None = None
+    batch_size: int | None = None
 
     def calls(self) -> Calls:
+        where = {"hosts": self.hosts, "batch_size": self.batch_size}
         return [
-            (tool, {name: value for name, value in arguments.items() if value is not None})
+            (
+                tool,
+                {name: value for name, value in (arguments | where).items() if value is not None},
+            )
             for tool, arguments in COMMANDS[self.command].calls(self)
         ]
 
@@ -93,6 +99,9 @@ COMMANDS = {
     "disk": Command("", "Show disk use", "查看磁盘", lambda _: [("get_disk_usage", {})]),
     "ports": Command(
         "", "List listening ports", "查看监听端口", lambda _: [("get_network_info", {})]
+    ),
+    "hosts": Command(
+        "", "List the hosts and their labels", "列出主机及其标签", lambda _: [("list_hosts", {})]
     ),
     "help": Command("", "List these commands", "列出这些命令", lambda _: []),
 }

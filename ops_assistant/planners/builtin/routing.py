@@ -6,6 +6,13 @@ from dataclasses import replace
 
 from ops_assistant.planners.builtin.commands import COMMANDS, Order
 from ops_assistant.planners.builtin.periods import split_period
+from ops_assistant.planners.builtin.places import (
+    KnownHosts,
+    split_batch,
+    split_hosts,
+    split_last_on,
+    split_on,
+)
 from ops_common.errors import UserError
 from ops_common.settings.services import short_name
 
@@ -37,9 +44,14 @@ BROAD_TOPICS = {
     "logs": _pattern(r"\b(logs?|logged|logging)\b|日志"),
     "cpu": _pattern(r"\bprocess(es)?\b|进程"),
     "services": _pattern(r"\b(services|units)\b|(哪些|所有|列出)服务|服务列表"),
+    "hosts": _pattern(
+        r"^(list|show)( me)?( the| all| my| our)* (hosts|servers|fleet)\W*$|^hosts\W*$"
+        r"|how many hosts|(which|what) hosts (are there|do (we|i|you) have)"
+        r"|(哪些|列出)主机\W*$|主机列表"
+    ),
     "status": _pattern(
         r"\b(status|health\w*|overview|ok|okay|alive|up|running|doing|check|how(?! (do|to|can))"
-        r")\b|状态|状况|情况|怎么样|如何|正常|健康|概况|运行"
+        r"|differ\w*|odd|outliers?|compare)\b|状态|状况|情况|怎么样|如何|正常|健康|概况|运行|不同|不一样"
     ),
 }
 
@@ -82,41 +94,82 @@ COMMON_WORDS = _pattern(
     r"|has|have|here|high|host|i|in|is|it|last|lately|list|log|machine|many|me|much|my|node|not|now"
     r"|of|on|our|over|past|please|recent\w*|right|s|server|service|show|since|so|something|system"
     r"|t|tell|that|the|there|things|this|too|usage|use|using|was|we|were|what|which|with|you"
+    r"|hosts|servers|machines|nodes|fleet|one|other|others|out"
 )
+
+
+_ROLLING = _pattern(r"(?:do a )?rolling[ -](?=restart)(restart)(?: of)?|滚动(重启)")
+_REASON = _pattern(r"(?= because |: |[，,] ?因为)")
 
 
 def is_slash_command(text: str) -> bool:
     return re.match(r"/[A-Za-z]+(\s|$)", text) is not None
 
 
-def route(text: str, known_services: Collection[str] = ()) -> list[Order]:
-    """No orders means that the question was not understood."""
+def route(
+    text: str, known_services: Collection[str] = (), known_hosts: KnownHosts | None = None
+) -> list[Order]:
+    """No orders means that the question was not understood. One host has no `known_hosts`."""
     if is_slash_command(text):
-        return [_parse_slash_command(text)]
+        return [_parse_slash_command(text, known_hosts or {})]
     text = " ".join(text.replace("’", "'").split())
-    for pattern in RESTARTS:
-        if (found := pattern.fullmatch(text)) and not COMMON_WORDS.fullmatch(found["service"]):
-            return [Order("restart", found["service"], text=found.groupdict().get("text"))]
-    keyword, text = _split_search(text)
+    if restart := _restart_in(text, known_hosts or {}):
+        return [restart]
+    keyword, hosts, text = _split_search_and_hosts(text, known_hosts)
     minutes, text = split_period(text)
     service = _service_in(text, known_services)
     if keyword:
-        return [Order("search", service, minutes, keyword)]
+        return [Order("search", service, minutes, keyword, hosts)]
     if service:  # A service called "memory-cache" is not a question about memory.
         text = _without(service, text)
     topics = [name for name, pattern in TOPICS.items() if pattern.search(text)]
     topics = topics or [name for name, pattern in BROAD_TOPICS.items() if pattern.search(text)][:1]
-    return [Order(topic, service, minutes) for topic in topics or (["why"] if service else [])]
+    topics = topics or (["why"] if service or hosts else [])
+    return [Order(topic, service, minutes, hosts=hosts) for topic in topics]
 
 
-def may_name_a_service(text: str) -> bool:
-    """Whether `route` could do better if it knew this host's services."""
-    orders = route(text)
+def may_name_a_service(text: str, known_hosts: KnownHosts | None = None) -> bool:
+    """Whether `route` could do better if it knew the services."""
+    orders = route(text, known_hosts=known_hosts)
     if is_slash_command(text) or any(order.command == "restart" for order in orders):
         return False
-    _, text = split_period(_split_search(text)[1])
+    _, text = split_period(_split_search_and_hosts(text, known_hosts)[2])
     understood = {order.service for order in orders}
     return any(not _is_vocabulary(w) and w not in understood for w in _pattern(_NAME).findall(text))
+
+
+def possible_hosts(text: str) -> list[str]:
+    """The words that could be a host's name or a label's value."""
+    if is_slash_command(text):
+        text = (split_on(text)[0] or "") if text.lower().startswith("/search") else ""
+    words = _pattern(r"\w(?:[\w.-]*\w)?").findall(text.lower())
+    return [word for word in dict.fromkeys(words) if not COMMON_WORDS.fullmatch(word)]
+
+
+def _restart_in(text: str, known_hosts: KnownHosts) -> Order | None:
+    # A host that the reason mentions is not one to restart on.
+    order, *reason = _REASON.split(text, maxsplit=1)
+    batch_size, order = split_batch(_ROLLING.sub(r"\1\2", order))
+    hosts, order = split_hosts(order, known_hosts, bare=False)
+    for pattern in RESTARTS:
+        found = pattern.fullmatch("".join([order, *reason]))
+        if found and not COMMON_WORDS.fullmatch(found["service"]):
+            why = found.groupdict().get("text")
+            return Order("restart", found["service"], text=why, hosts=hosts, batch_size=batch_size)
+    return None
+
+
+def _split_search_and_hosts(
+    text: str, known_hosts: KnownHosts | None
+) -> tuple[str | None, str | None, str]:
+    keyword, rest = _split_search(text)
+    if known_hosts is None:
+        return keyword, None, rest
+    hosts, rest = split_hosts(rest, known_hosts, bare=True)
+    is_quoted = keyword and re.search(f"[\"'“「`]{re.escape(keyword)}", text)
+    if keyword and not (hosts or is_quoted):
+        hosts, keyword = split_last_on(keyword, known_hosts)
+    return keyword, hosts, rest
 
 
 def _split_search(text: str) -> tuple[str | None, str]:
@@ -144,13 +197,13 @@ def _without(service: str, text: str) -> str:
     return _pattern(rf"\b{re.escape(short_name(service))}\b").sub(" ", text)
 
 
-def _parse_slash_command(text: str) -> Order:
+def _parse_slash_command(text: str, known_hosts: KnownHosts) -> Order:
     first, *others = text.split(maxsplit=1)
     name, rest = first[1:].lower(), "".join(others)
     if name not in COMMANDS:
         raise UserError(f"There is no command /{name}. /help lists them.")
     usage = COMMANDS[name].usage
-    order = Order(name)
+    order, rest = _with_hosts(Order(name), rest, known_hosts)
     if "PERIOD" in usage:
         minutes, rest = split_period(rest)
         order = replace(order, minutes=minutes)
@@ -164,3 +217,17 @@ def _parse_slash_command(text: str) -> Order:
     if words or (usage[:1].isalpha() and not order.service):
         raise UserError(f"Use it like this: /{name} {usage}".strip())
     return order
+
+
+def _with_hosts(order: Order, rest: str, known_hosts: KnownHosts) -> tuple[Order, str]:
+    """Takes `on HOSTS` from a slash command. A reason or a text to find may say "on" too."""
+    if order.command == "restart":
+        service, _, tail = " ".join(rest.split()).partition(" ")
+        hosts, tail = split_on(tail, first=True)
+        batch_size, tail = split_batch(tail, first=True)
+        return replace(order, hosts=hosts, batch_size=batch_size), f"{service} {tail}"
+    if order.command == "search":
+        hosts, rest = split_last_on(rest, known_hosts)
+        return replace(order, hosts=hosts), rest
+    hosts, rest = split_on(rest)
+    return replace(order, hosts=hosts), rest

@@ -8,6 +8,7 @@ from typing import Any
 from ops_assistant.markdown import code, plain
 from ops_common.results import clip
 from ops_common.settings.services import short_name
+from ops_common.words import listing
 
 Say = Callable[[str, str], str]
 """Picks the English or the Chinese wording."""
@@ -24,6 +25,12 @@ def bullets(items: Iterable[str], limit: int = 10) -> str:
     lines = [f"- {item}" for item in items]
     hidden = len(lines) - limit
     return "\n".join([*lines[:limit], f"- … +{hidden}"] if hidden > 0 else lines)
+
+
+def where(row: dict[str, Any]) -> str:
+    """The hosts of a row that was merged from several hosts' results, to follow its text."""
+    hosts = row.get("hosts") or ([row["host"]] if "host" in row else [])
+    return f" @ {plain(listing(hosts, shown=3, total=row.get('host_count', 0)))}" if hosts else ""
 
 
 def moment(time: str | None) -> str:
@@ -45,7 +52,8 @@ def findings(evidence: Evidence) -> Iterator[str]:
         yield bullets((plain(clip(fact, 300)) for fact in first["evidence"]), limit=5)
         step = say("Next step: ", "下一步：") + plain(first["next_step"])
         if first["restart_helps"] and first["service"]:
-            step += f" {code('/restart ' + short_name(first['service']))}"
+            on = f" on {','.join(first['hosts'])}" if "hosts" in first else ""
+            step += f" {code('/restart ' + short_name(first['service']) + on)}"
         yield step
     if others:
         yield say("Also:", "另外：")

@@ -51,6 +51,15 @@ class Access:
     def allows(self, request: Request) -> bool:
         return self.granting_rule(request) is not None
 
+    def hosts_allowing(self, caller: Caller, right: Right, hosts: Iterable[str]) -> set[str]:
+        """Those of `hosts` where `caller` has `right`, for one look at the files."""
+        access = self.current()
+        return {
+            host
+            for host in hosts
+            if any(_grants(rule, Request(caller, right, host), access) for rule in access.rules)
+        }
+
     def readable(self, caller: Caller, host: str, services: Iterable[str]) -> list[str]:
         """Those of `services` that `caller` may read, for one look at the files."""
         access = self.current()

@@ -5,6 +5,10 @@ class UserError(Exception):
     """
 
 
+class NotHereError(UserError):
+    """This host has no such service, process or operation. Another host may."""
+
+
 def first_cause(error: BaseException) -> BaseException:
     """The error inside the groups that task groups wrap around it."""
     return first_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import structlog
 import uvicorn
+from mcp.server import MCPServer
 from mcp.server.auth.settings import AuthSettings
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
@@ -16,6 +17,7 @@ from ops_common.bearer import BearerTokens
 from ops_common.errors import UserError
 from ops_common.listening import is_loopback, is_private_url, listen, loopback_hosts, url_of
 from ops_common.server import Server
+from ops_common.settings import Settings
 from ops_common.watchdog import WatchedServer
 
 log = structlog.get_logger()
@@ -35,7 +37,7 @@ async def serve_http(server: Server, endpoint: Endpoint) -> None:
     with listen(endpoint.address, endpoint.port) as listener:
         url = _client_url(endpoint, listener)
         config = uvicorn.Config(
-            _app(server, url, loopback_hosts(listener)),
+            guarded_app(server, server.config, url, loopback_hosts(listener), server.hub_key),
             log_config=None,
             ssl_certfile=endpoint.certificate,
             ssl_keyfile=endpoint.key,
@@ -69,11 +71,18 @@ def _client_url(endpoint: Endpoint, listener: socket.socket) -> str:
     return plain.replace("http:", "https:") if endpoint.certificate else plain
 
 
-def _app(server: Server, url: str, direct_hosts: list[str]) -> Starlette:
+def guarded_app(
+    server: MCPServer[None],
+    settings: Settings,
+    url: str,
+    direct_hosts: list[str],
+    hub_key: str | None = None,
+) -> Starlette:
+    """Serves `/mcp` to the holder of a token, and tells other clients where to get one."""
     scheme, host, *_ = urlsplit(url)
     host = host.removesuffix(":443")
     origin = f"{scheme}://{host}"
-    oidc = server.config.auth.oidc
+    oidc = settings.auth.oidc
     auth = {
         "issuer_url": oidc.issuer if oidc else origin,
         "resource_server_url": url,
@@ -82,7 +91,7 @@ def _app(server: Server, url: str, direct_hosts: list[str]) -> Starlette:
     }
     return server._lowlevel_server.streamable_http_app(
         auth=AuthSettings.model_validate(auth),
-        token_verifier=BearerTokens(server.config, url, server.hub_key),
+        token_verifier=BearerTokens(settings, url, hub_key),
         transport_security=TransportSecuritySettings(
             # A proxy may pass the public name on with or without its port.
             allowed_hosts=[host, str(urlsplit(url).hostname), *direct_hosts],

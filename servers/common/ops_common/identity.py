@@ -5,6 +5,7 @@ import pwd
 import time
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from dataclasses import dataclass
+from hashlib import sha256
 
 from ops_common.errors import UserError
 
@@ -12,6 +13,7 @@ from ops_common.errors import UserError
 TOKEN_META_KEY = "ops-assistant/token"
 TOKEN_SECONDS = 60
 CLOCK_SKEW_SECONDS = 60
+VIA_MCP_WITHOUT_FORMS = "mcp without forms"
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Caller:
     @property
     def can_be_asked(self) -> bool:
         """False where the hub has no way to show a person a form."""
-        return self.via != "webhook"
+        return self.via not in ("webhook", VIA_MCP_WITHOUT_FORMS)
 
     @property
     def only_reads(self) -> bool:
@@ -58,6 +60,10 @@ class HubKey:
 
         self._key = Ed25519PrivateKey.from_private_bytes(seed)
         self.public = urlsafe_b64encode(self._key.public_key().public_bytes_raw()).decode()
+
+    def secret_for(self, purpose: str) -> bytes:
+        """The same on every hub that has this key, since Ed25519 signs deterministically."""
+        return sha256(self._key.sign(f"secret for {purpose}".encode())).digest()
 
     def vouch_for(self, caller: Caller, host: str) -> str:
         import jwt

@@ -48,6 +48,8 @@ class Finding(Model):
     """The kind of cause, such as `disk_full`, for programs that act on findings."""
     culprit: str | None = None
     """The path, port, address or other unit that the summary blames."""
+    hosts: list[str] = Field(default_factory=list, exclude_if=lambda hosts: not hosts)
+    """Where it was found. Only a hub with several hosts fills this in."""
 
     @field_validator("summary")
     @classmethod

@@ -5,6 +5,7 @@ It identifies each caller, checks the right to read, and rejects unknown argumen
 
 import inspect
 import os
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from contextvars import ContextVar
@@ -33,8 +34,8 @@ from mcp.types.methods import CacheableMethod
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from ops_common.access import Access, Request
-from ops_common.errors import UserError
+from ops_common.access import Access, AccessDeniedError, Request
+from ops_common.errors import NotHereError, UserError
 from ops_common.identity import TOKEN_META_KEY, Caller, verify_hub_token
 from ops_common.secrets import stored_secret
 from ops_common.settings import Settings
@@ -44,6 +45,10 @@ from ops_common.settings.access import Right
 RIGHT_META_KEY = "ops-assistant/right"
 # On a question: the operation that it is about, and when it expires.
 OPERATION_META_KEY = "ops-assistant/operation"
+# On a result: this host's clock when the call came in and when it was answered.
+CLOCK_META_KEY = "ops-assistant/clock"
+# On a tool error: `denied`, `missing` or `failed`, so that the hub need not read the text.
+FAILURE_META_KEY = "ops-assistant/failure"
 TURN_META_KEY = "ops-assistant/turn"
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -124,20 +129,23 @@ class Server(MCPServer[None]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
+        received = time.time()
         try:
             self._admit(name, arguments)
             result = await super().call_tool(name, arguments, context)
         except UserError as error:
-            raise ToolError(str(error)) from None
+            result = _refusal(error)
         except ToolError as error:
             if isinstance(error.__cause__, UserError):
-                raise ToolError(str(error.__cause__)) from None
-            if type(error) is ToolError and isinstance(error.__cause__, ValidationError):
+                result = _refusal(error.__cause__)
+            elif type(error) is ToolError and isinstance(error.__cause__, ValidationError):
                 raise ToolError(_explain_arguments(name, error.__cause__)) from None
-            raise
+            else:
+                raise
         if isinstance(result, CallToolResult) and result.structured_content is not None:
             # The SDK indents its text copy, which costs a model a third more tokens.
             result.content = [TextContent(text=to_json(result.structured_content).decode())]
+        result.meta = (result.meta or {}) | {CLOCK_META_KEY: [received, time.time()]}
         return result
 
     async def run_lifespans_alone(self) -> None:
@@ -179,7 +187,9 @@ class Server(MCPServer[None]):
             if ctx.method in _READS_DATA:
                 self.require_read()
         except UserError as error:
-            raise MCPError(INVALID_REQUEST, str(error)) from None
+            # A clock that is far off is one reason to refuse a token.
+            clock = {CLOCK_META_KEY: [time.time()] * 2}
+            raise MCPError(INVALID_REQUEST, str(error), clock) from None
         turn = str((ctx.meta or {}).get(TURN_META_KEY, ""))[:40]
         with structlog.contextvars.bound_contextvars(turn=turn, user=current_caller().user):
             return await call_next(ctx)
@@ -223,6 +233,14 @@ class _StoredKeyCodec:
 
     def unseal(self, token: str) -> bytes:
         return self._codec.unseal(token)
+
+
+def _refusal(error: UserError) -> CallToolResult:
+    kinds = {AccessDeniedError: "denied", NotHereError: "missing"}
+    failure = next((kinds[kind] for kind in kinds if isinstance(error, kind)), "failed")
+    return CallToolResult(
+        content=[TextContent(text=str(error))], is_error=True, _meta={FAILURE_META_KEY: failure}
+    )
 
 
 def _explain_arguments(tool: str, error: ValidationError) -> str:

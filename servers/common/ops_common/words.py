@@ -1,5 +1,7 @@
 """Figures as people say them."""
 
+from collections.abc import Sequence
+
 from pydantic import ByteSize
 
 
@@ -16,3 +18,9 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * length:
             return count(round(seconds / length), unit)
     return count(round(seconds), "second")
+
+
+def listing(names: Sequence[str], shown: int = 10, total: int = 0) -> str:
+    """The first few of `names`, which may themselves be only the first of `total`."""
+    hidden = max(total, len(names)) - len(names[:shown])
+    return ", ".join(names[:shown]) + (f" and {hidden:,} more" if hidden else "")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache, cached_property
 
-from ops_common.errors import UserError
+from ops_common.errors import NotHereError
 from ops_common.results import Coverage, Gap, clip
 from ops_common.server import Server
 from ops_common.settings.logs import LogSource
@@ -51,7 +51,7 @@ class Selection(ExitStack):
         chosen = self._chosen()
         pieces = self._journal_pieces(has_files=bool(chosen))
         if self._service and not (chosen or self._is_known_unit()):
-            raise UserError(self._unknown_service())
+            raise NotHereError(self._unknown_service())
         for name in chosen:
             self.open(name)
         return [*pieces, *self._file_pieces()]

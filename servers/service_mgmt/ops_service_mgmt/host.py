@@ -9,7 +9,7 @@ from typing import TypeVar
 import anyio
 
 from ops_common.access import Access, Request
-from ops_common.errors import UserError
+from ops_common.errors import NotHereError
 from ops_common.identity import Caller
 from ops_common.settings import Settings
 from ops_common.settings.access import Right
@@ -62,4 +62,4 @@ class Host:
             close = get_close_matches(name.lower(), known, cutoff=0.7)
             close += [other for other in known if name and name in other and other not in close]
             hint = f"Did you mean {' or '.join(close[:3])}?" if close else "See list_services."
-            raise UserError(f"{error} {hint}") from None
+            raise NotHereError(f"{error} {hint}") from None

@@ -1,31 +1,27 @@
 """The two tools that take a person's answer to the gate."""
 
 from contextlib import suppress
-from datetime import UTC, datetime
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 import anyio
-from mcp import MCPError
-from mcp.server.mcpserver import Context
-from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
-from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-from pydantic import Field, StrictBool, ValidationError
+from mcp.types import ElicitResult, InputRequiredResult
+from pydantic import Field, StrictBool
 
 from ops_common.access import AccessDeniedError
+from ops_common.questions import Call, answer_in, answers_later, ask_now, can_ask, question
 from ops_common.server import OPERATION_META_KEY, Server, current_caller
 from ops_service_mgmt.gate.gate import Gate
 from ops_service_mgmt.gate.operation import UNDER_WAY, Actor, Operation
 from ops_service_mgmt.gate.people import actor_for
+from ops_service_mgmt.gate.summary import fingerprint
 from ops_service_mgmt.gate.views import OperationResult, result_for
 from ops_service_mgmt.managers.base import Action
 from ops_service_mgmt.service_tools import ServiceName
 from ops_service_mgmt.text import phrase
 
 OperationId = Annotated[str, Field(min_length=1, max_length=64)]
-Call = Context[None, Any]
 
-QUESTION_KEY = "confirm"
 FORM = {
     "type": "object",
     "properties": {"confirm": {"type": "boolean", "title": "Go ahead"}},
@@ -51,17 +47,15 @@ def register(server: Server, gate: Gate) -> None:
         pending_approval, pass the message on and follow with get_operation."""
         # Answers count only with the sealed state of a question: a first call can carry some too.
         if ctx.request_state is not None:
-            answer = (ctx.input_responses or {}).get(QUESTION_KEY)
-            return await decide(ctx, ctx.request_state, _is_yes(answer), in_client=True)
-        actor = _actor(ctx)
-        operation = await gate.request(actor, service, action, reason, client_can_ask=_can_ask(ctx))
+            return await decide(ctx, ctx.request_state, _is_yes(answer_in(ctx)), in_client=True)
+        actor, asks = _actor(ctx), can_ask(ctx) and current_caller().can_be_asked
+        operation = await gate.request(actor, service, action, reason, client_can_ask=asks)
         if operation.state != "asked":
             return result_for(gate.host, actor, operation)
-        if ctx.protocol_version in MODERN_PROTOCOL_VERSIONS:
+        if answers_later(ctx):
             return _question(operation)
-        return await decide(
-            ctx, operation.id, _is_yes(await _elicit(ctx, operation)), in_client=True
-        )
+        answer = await ask_now(ctx, operation.summary, FORM, operation.expires_at)
+        return await decide(ctx, operation.id, _is_yes(answer), in_client=True)
 
     @server.unlisted_tool
     async def decide_operation(
@@ -81,37 +75,14 @@ def _actor(ctx: Call) -> Actor:
     return actor_for(current_caller(), client or None)
 
 
-def _can_ask(ctx: Call) -> bool:
-    offer = ctx.client_capabilities and ctx.client_capabilities.elicitation
-    shows_forms = bool(offer and (offer.form is not None or offer.url is None))
-    modern = ctx.protocol_version in MODERN_PROTOCOL_VERSIONS
-    reaches_client = modern or ctx.session.can_send_request
-    return shows_forms and reaches_client and current_caller().can_be_asked
-
-
 def _question(operation: Operation) -> InputRequiredResult:
-    form = ElicitRequestFormParams(message=operation.summary, requested_schema=FORM)
     about = operation.model_dump(mode="json", include={"expires_at", "host", "service"})
-    return InputRequiredResult(
-        input_requests={QUESTION_KEY: ElicitRequest(params=form)},
-        request_state=operation.id,
-        _meta={OPERATION_META_KEY: {"operation_id": operation.id, **about}},
-    )
+    about |= {"operation_id": operation.id, "facts": fingerprint(operation)}
+    return question(operation.summary, FORM, operation.id, {OPERATION_META_KEY: about})
 
 
-async def _elicit(ctx: Call, operation: Operation) -> ElicitResult | None:
-    """Ask a client from before 2026-07-28, which answers within the same call."""
-    seconds = (operation.expires_at - datetime.now(UTC)).total_seconds()
-    with anyio.move_on_after(seconds + 0.1), suppress(MCPError, ValidationError):
-        answer: ElicitResult = await ctx.session.elicit_form(
-            operation.summary, FORM, ctx.request_context.request_id
-        )
-        return answer
-    return None
-
-
-def _is_yes(answer: object) -> bool:
-    accepted = isinstance(answer, ElicitResult) and answer.action == "accept" and answer.content
+def _is_yes(answer: ElicitResult | None) -> bool:
+    accepted = answer and answer.action == "accept" and answer.content
     return isinstance(accepted, dict) and accepted.get("confirm") is True
 
 

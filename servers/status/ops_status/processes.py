@@ -9,7 +9,7 @@ from functools import cache
 from itertools import islice
 from typing import Literal
 
-from ops_common.errors import UserError
+from ops_common.errors import NotHereError
 from ops_common.owners import Owner
 from ops_common.redaction import mask_command
 from ops_common.results import Model, Result, clip
@@ -86,7 +86,7 @@ class Processes:
             window = self.table.window_on(lambda: {pid: read_stat(pid)})
             process = self.view(survey, window).describe(window.after[pid])
         except (OSError, IndexError):
-            raise UserError(
+            raise NotHereError(
                 f"No process {pid} is visible here; it may have ended. Use list_processes."
             ) from None
         groups = survey.attempt("control groups", lambda: groups_of(pid)) or {}

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import structlog
 
-from ops_common.errors import UserError
+from ops_common.errors import NotHereError, UserError
 from ops_common.settings.services import short_name
 from ops_service_mgmt.gate.act import Progress, carry_out
 from ops_service_mgmt.gate.audit import Event
@@ -84,7 +84,7 @@ class Gate:
         await self.settle()
         if operation := await self.store.get(operation_id):
             return operation
-        raise UserError(
+        raise NotHereError(
             f"{self.host.name} has no operation {phrase(operation_id, 40)!r}. "
             f"See list_operations, and check that its server records in {self.store.database.path}."
         )

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterator
+from hashlib import sha256
 
 from ops_common.redaction import mask_command
 from ops_common.words import duration
-from ops_service_mgmt.gate.operation import Actor
+from ops_service_mgmt.gate.operation import Actor, Operation
 from ops_service_mgmt.gate.plan import Plan
 from ops_service_mgmt.host import Host
 from ops_service_mgmt.managers.base import Service
@@ -22,6 +23,14 @@ def summarise(host: Host, plan: Plan, requester: Actor, reason: str) -> str:
         ("Reason", json.dumps(reason, ensure_ascii=False) if reason else "none given"),
     ]
     return "\n".join([question, *(f"{label}: {value}" for label, value in facts)])
+
+
+def fingerprint(operation: Operation) -> str:
+    """Equal for two questions that differ in nothing but the time that has passed."""
+    lines = [line for line in operation.summary.splitlines() if not line.startswith("Uptime: ")]
+    return sha256(
+        json.dumps([operation.old_instance, operation.old_pid, lines]).encode()
+    ).hexdigest()
 
 
 def _facts(host: Host, plan: Plan, requester: Actor) -> Iterator[tuple[str, str]]:
