@@ -71,7 +71,8 @@ class StatusTools:
         return _finished(self._host.cpu.usage(survey), survey)
 
     def get_memory_info(self) -> MemoryInfo:
-        """Memory, swap, pressure, OOM kills and cgroup limits. Judge by available_bytes."""
+        """Memory, swap, pressure, OOM kills and cgroup limits. Judge by available_bytes. For who
+        uses it, call list_processes."""
         survey = Survey()
         return _finished(memory_info(survey, self._host.groups), survey)
 
@@ -98,13 +99,14 @@ class StatusTools:
         return _finished(listing, survey, "processes")
 
     def get_process_info(self, pid: Annotated[int, Field(ge=1)]) -> ProcessInfo:
-        """One process in depth: what it waits in, open files, sockets and limits."""
+        """One process in depth: what it waits in, open files, sockets and limits. Use it when
+        one is stuck or leaks, not to find it."""
         survey = Survey()
         return _finished(self._host.processes.info(survey, pid), survey)
 
     def get_network_info(self, port: Annotated[int, Field(ge=0, le=65535)] = 0) -> NetworkInfo:
         """Listening ports with owners and accept queues, TCP states and traffic. `port` picks one
-        local port."""
+        local port. Use it for a taken or refusing port. It connects to nothing."""
         survey = Survey()
         return _finished(self._host.network.info(survey, port), survey, "listeners")
 
