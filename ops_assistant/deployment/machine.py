@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import re
 import shlex
 import subprocess
 from collections.abc import Sequence
@@ -30,12 +31,13 @@ def show(unit: str, *properties: str) -> dict[str, str]:
 
 
 def existing_units() -> set[str]:
-    """Those that have a file, and the instances that are loaded."""
-    options = ("--all", "--plain", "--no-legend", "--full")
-    listing = run("systemctl", "list-unit-files", *options) + run(
-        "systemctl", "list-units", *options
-    )
-    return {line.split()[0] for line in listing.splitlines() if line and "@." not in line}
+    """Those that have a file, and the instances that are loaded. None goes by an alias."""
+    names: set[str] = set()
+    for listing in ("list-unit-files", "list-units"):
+        rows = run("systemctl", listing, "--all", "--plain", "--no-legend", "--full").splitlines()
+        names.update(row.split()[0] for row in rows if row and "@." not in row)
+    found = run("systemctl", "show", "--property=Id,LoadState", "--", *names)
+    return set(re.findall(r"^Id=(.+)\nLoadState=loaded$", found, re.MULTILINE))
 
 
 def out_of_reach(account: str | None, test: str, paths: Sequence[Path]) -> list[str]:

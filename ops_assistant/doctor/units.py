@@ -43,7 +43,13 @@ def files(patient: Patient) -> Iterator[Verdict]:
 
 
 def running(patient: Patient) -> Iterator[Verdict]:
-    for unit in map(unit_of, parts_for(patient.settings)):
+    parts, hub = parts_for(patient.settings), unit_of("hub")
+    if "hub" not in parts and machine.show(hub, "ActiveState")["ActiveState"] == "active":
+        yield note(
+            "These servers trust the hub of auth.hub_key, or the one that this host joined. If the "
+            f"hub here is no longer wanted, run: systemctl disable --now {hub}"
+        )
+    for unit in map(unit_of, parts):
         state = machine.show(unit, "ActiveState", "SubState")
         if state["ActiveState"] != "active":
             yield fault(

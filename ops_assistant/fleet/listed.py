@@ -7,7 +7,6 @@ from contextlib import asynccontextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx2
 from mcp import StdioServerParameters
@@ -30,10 +29,15 @@ def listed_connections(hosts: Mapping[str, ListedHost], key: HubKey) -> list[Con
         if host.command:
             connections.append(Connection(name, host.command[0], partial(_command, host.command)))
         connections += (
-            Connection(name, urlsplit(url).netloc, partial(_http, name, url, host.ca_file, key))
+            Connection(name, _short(url), partial(_http, name, url, host.ca_file, key))
             for url in host.url
         )
     return connections
+
+
+def _short(url: str) -> str:
+    """Enough to tell a host's servers apart in a message."""
+    return url.partition("://")[2].rpartition("@")[2].removesuffix("/mcp")
 
 
 def _command(words: tuple[str, ...]) -> StdioServerParameters:

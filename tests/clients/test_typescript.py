@@ -1,7 +1,6 @@
 """Clients that others wrote drive the servers."""
 
 import json
-import os
 import re
 import subprocess
 from pathlib import Path
@@ -10,6 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from ops_assistant.ide.clients import BRIDGE, CLIENTS
+from tests.service.terminal import type_into
 from tests.support.program import call
 
 HERE = Path(__file__).parent
@@ -74,11 +74,8 @@ def test_a_client_that_cannot_ask_restarts_through_approve(node, stage, servers)
     assert f"ops-assistant approve {pending['operation_id']}" in json.dumps(pending)
 
     pid = stage.pid()
-    keyboard, terminal = os.openpty()
-    with os.fdopen(keyboard, "wb", buffering=0) as keys, os.fdopen(terminal, "rb") as screen:
-        keys.write(b"api\n")
-        approve = stage.command("approve", pending["operation_id"])
-        subprocess.run(approve, stdin=screen, stdout=screen, timeout=60, check=True)
+    status, screen = type_into(stage.command("approve", pending["operation_id"]), "api")
+    assert status == 0, screen
     followed = call_tool("get_operation", f"operation_id={pending['operation_id']}")
     assert followed["outcome"] == "restarted"
     assert stage.pid() not in (0, pid)

@@ -17,6 +17,7 @@ def installed(systemd_host):
     kinds = ("auth", "account", "session")
     systemd_host.write("/etc/pam.d/sudo", "".join(f"{it} required pam_permit.so\n" for it in kinds))
     systemd_host.add_unit(r"sync:a\x2db.service", "[Service]\nExecStart=/bin/sleep 999\n")
+    systemd_host.run("ln", "-s", "ssh.service", "/etc/systemd/system/secure-shell.service")
     return InstalledHost(systemd_host, use_sudo=True)
 
 
@@ -35,6 +36,7 @@ def test_a_confirmed_restart_works_without_polkit(installed):
         ("stop -- api.service", False),
         ("restart -- db.service", False),
         ("restart -- ssh.service", False),
+        ("restart -- secure-shell.service", False),
         ("restart -- api.service db.service", False),
     ],
 )

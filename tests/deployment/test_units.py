@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from tests.deployment.installed import RULES, InstalledHost
+from tests.deployment.installed import QUICK, RULES, InstalledHost
+from tests.service.terminal import type_into
 from tests.support.hub import of_type
-from tests.support.program import wait_until
+from tests.support.program import OPS_ASSISTANT, wait_until
 
 PARTS = ("hub", "status", "logs", "service")
 RULE_FILE = "/etc/polkit-1/rules.d/50-ops-assistant.rules"
@@ -61,6 +62,16 @@ def test_a_confirmed_restart_works(installed, host):
     assert host.show("api", "MainPID") not in ("0", before)
     assert "alice" in installed.run("audit").stdout
     installed.run("audit", "verify")
+
+
+def test_root_approves_in_the_service_server_s_own_record(installed, host):
+    installed.configure(services=QUICK | {"approval": "outside"})
+    before = host.show("worker-1", "MainPID")
+    installed.ask("alice", "/restart worker-1")
+    status, screen = type_into(host.command(OPS_ASSISTANT, "approve"), "worker-1")
+    assert status == 0, screen
+    assert host.show("worker-1", "MainPID") not in ("0", before)
+    assert host.run("find", "/var/lib/ops-assistant/service", "-user", "root").stdout == ""
 
 
 @pytest.mark.parametrize(
