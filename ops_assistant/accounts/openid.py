@@ -68,7 +68,9 @@ class OpenIdClient:
         details = self._ask("GET", "userinfo", headers=bearer)
         if details.get("sub") != claims["sub"]:
             raise UserError("The provider's user info is about someone else.")
-        return claims | details
+        # The ID token's word that an email is verified covers only its own email.
+        same_email = details.get("email", claims.get("email")) == claims.get("email")
+        return claims | ({} if same_email else {"email_verified": False}) | details
 
     def _ask(self, method: str, endpoint: str, **options: Any) -> dict[str, Any]:
         url = self._endpoint(endpoint)

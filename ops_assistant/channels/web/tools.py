@@ -8,7 +8,7 @@ from pydantic_core import from_json
 from ops_assistant.agent.tools import Invocation, Question, Reply
 from ops_assistant.channels.web.callers import SignedIn, TheHub
 from ops_assistant.planners.builtin.commands import COMMANDS
-from ops_common.access import AccessDeniedError, Request
+from ops_common.access import Request
 from ops_common.errors import UserError
 
 router = APIRouter(prefix="/api")
@@ -29,8 +29,8 @@ async def look(
     """Run a read-only tool as the caller."""
     outages: list[str] = []
     allowed = {t.name for t in await hub.fleet.tools(caller, outages.append) if t.read_only}
-    if not allowed and not outages:
-        raise AccessDeniedError(hub.access.refusal(Request(caller, "read", hub.settings.host_name)))
+    if not allowed:
+        hub.access.require(Request(caller, "read", hub.settings.host_name))
     if name not in allowed:
         raise UserError(" ".join([f"You have no read-only tool {name!r}.", *outages]))
     return data_of(await hub.fleet.invoke(Invocation(caller, name, arguments)))

@@ -2,7 +2,7 @@
 
 import { get } from "./lib/api.js";
 import { useLoad, useWindowEvent } from "./lib/hooks.js";
-import { App, html, render, useEffect, useMemo, useState } from "./lib/ui.js";
+import { App, html, render, useMemo, useState } from "./lib/ui.js";
 import { PAGES } from "./pages/index.js";
 import { SignIn } from "./pages/sign-in.js";
 import { Sidebar } from "./parts/sidebar.js";
@@ -20,7 +20,7 @@ function Shell({ me }) {
   const [route, setRoute] = useState(currentRoute);
   const [menuOpen, setMenuOpen] = useState(false);
   const [revision, setRevision] = useState(0);
-  const approvals = useLoad(() => get("/approvals"), [revision], 5);
+  const approvals = useLoad(() => get("/approvals"), [revision], 10);
 
   // Reloading drops everything that the user could see.
   useWindowEvent("signed-out", () => location.reload());
@@ -32,7 +32,6 @@ function Shell({ me }) {
       document.getElementById("search").focus();
     }
   });
-  useEffect(() => setMenuOpen(false), [route]);
 
   const app = useMemo(
     () => ({ me, approvals, openMenu: () => setMenuOpen(true), changed: () => setRevision((count) => count + 1) }),
@@ -43,7 +42,7 @@ function Shell({ me }) {
 
   return html`<${App.Provider} value=${app}>
     <div class="shell ${menuOpen ? "menu-open" : ""}">
-      <${Sidebar} route=${route} revision=${revision} />
+      <${Sidebar} route=${route} revision=${revision} onLeave=${() => setMenuOpen(false)} />
       <div class="backdrop" onClick=${() => setMenuOpen(false)} />
       <${View} key=${route} id=${id} />
     </div>

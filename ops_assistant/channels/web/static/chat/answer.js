@@ -2,9 +2,11 @@
 
 import { Markdown } from "../lib/markdown.js";
 import { html } from "../lib/ui.js";
-import { Diagnosis, Findings, RestartOffers } from "../views/findings.js";
+import { Icon, TONE_ICONS } from "../parts/widgets.js";
 import { Gaps } from "../views/coverage.js";
+import { Diagnosis, Findings, RestartOffers } from "../views/findings.js";
 import { hasView, Result } from "../views/index.js";
+import { STATE_TONES } from "../views/operations.js";
 
 // A model may make dozens of calls. The others stay one click away, in their steps.
 const DRAWN_FOR_A_MODEL = 2;
@@ -17,20 +19,31 @@ export function Answer({ turn }) {
   // The built-in planner's text spells out results for terminals. Here they are drawn instead.
   const described = turn.steps.filter(({ id }) => turn.describes.includes(id));
   if (described.length && described.every((step) => step.data && hasView(step.name))) {
-    const [lead] = turn.text.split("\n\n");
-    return html`<div class="answer">
-        ${findings.length ? html`<${Diagnosis} findings=${findings} />` : !lead.startsWith("- ") && html`<${Markdown} text=${lead} />`}
-      </div>
-      ${described.map(drawn)}`;
+    const lead = findings.length
+      ? html`<${Diagnosis} findings=${findings} />`
+      : html`<${Lead} text=${turn.text} tone=${STATE_TONES[described[0].data.outcome]} />`;
+    return html`<div class="answer">${lead}</div>${described.map(drawn)}`;
   }
 
   if (planner !== "model") return html`${whole}<${RestartOffers} findings=${findings} />`;
-  const results = turn.steps.filter((step) => step.data && !step.parentId);
+  const results = turn.steps.filter(
+    (step) => step.data && !step.parentId && (hasView(step.name) || step === turn.steps.at(-1)),
+  );
   return html`${whole}
     <${Findings} findings=${findings.filter(({ severity }) => severity !== "info")} />
     ${results.slice(-DRAWN_FOR_A_MODEL).map(drawn)}`;
 }
 
+function Lead({ text, tone }) {
+  const [paragraph] = text.split("\n\n");
+  if (paragraph.startsWith("- ")) return null;
+  return html`<div class="lead">
+    ${tone && html`<${Icon} name=${TONE_ICONS[tone]} tone=${tone} />`}<${Markdown} text=${paragraph} />
+  </div>`;
+}
+
 /** A diagnosis is all findings, and those are shown already. */
 const drawn = ({ id, name, data }) =>
-  name === "diagnose" ? html`<${Gaps} key=${id} result=${data} />` : html`<${Result} key=${id} tool=${name} data=${data} />`;
+  name === "diagnose"
+    ? html`<${Gaps} key=${id} result=${data} />`
+    : html`<${Result} key=${id} tool=${name} data=${data} />`;

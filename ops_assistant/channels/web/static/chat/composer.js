@@ -86,25 +86,31 @@ export function Composer({ asking, onStop, placeholder }) {
 
   return html`<${Problem} error=${asking.error} />
     <div class="composer">
-      ${options.length > 0 &&
-      html`<ul id="options" role="listbox" aria-label="Completions" onMouseDown=${(event) => event.preventDefault()}>
+      ${
+        options.length > 0 &&
+        html`<ul id="options" role="listbox" aria-label="Completions" onMouseDown=${(event) => event.preventDefault()}>
         ${options.map(
           (option, index) =>
-            html`<li id="option-${index}" role="option" aria-selected=${index === active} onClick=${() => write(option.text)}>
+            html`<li id="option-${index}" role="option" aria-selected=${index === active}
+              onClick=${() => write(option.text)}>
               <code>${option.label} <span class="muted">${option.usage}</span></code>
               <span class="muted">${option.description}</span>
             </li>`,
         )}
-      </ul>`}
+      </ul>`
+      }
       <textarea ref=${box} rows="1" aria-label="Message" placeholder=${placeholder} value=${text} enterkeyhint="send"
         aria-autocomplete="list" aria-controls=${options.length ? "options" : null}
         aria-activedescendant=${options[active] ? `option-${active}` : null}
         onInput=${(event) => write(event.target.value)} onKeyDown=${onKeyDown} onBlur=${() => setDismissed(true)} />
-      ${onStop &&
-      html`<button type="button" class="round" aria-label="Stop" title="Stop (Esc)" onClick=${onStop}>
+      ${
+        onStop &&
+        html`<button type="button" class="round" aria-label="Stop" title="Stop (Esc)" onClick=${onStop}>
         <${Icon} name="square" />
-      </button>`}
-      <button type="button" class="round primary" aria-label="Send" title="Send (Enter)" disabled=${!text.trim()} onClick=${send}>
+      </button>`
+      }
+      <button type="button" class="round primary" aria-label="Send" title="Send (Enter)" disabled=${!text.trim()}
+        onClick=${send}>
         <${Icon} name="arrow-up" />
       </button>
     </div>`;

@@ -23,11 +23,17 @@ export function Confirmation({ asked, turnEnded }) {
   });
 
   if (!isOpen || secondsLeft <= 0) return html`<${Settled} asked=${asked} />`;
-  return html`<${DecisionCard} title="${asked.host} asks you to ${isYesOrNo ? "confirm" : "answer"}" secondsLeft=${secondsLeft}>
+  return html`<${DecisionCard} title="${asked.host} asks you to ${isYesOrNo ? "confirm" : "answer"}"
+    secondsLeft=${secondsLeft}>
     <${Summary} text=${asked.summary} />
     <form ref=${form} onSubmit=${(event) => event.preventDefault()}>
-      ${!isYesOrNo &&
-      fields.map(([name, schema]) => html`<${Field} name=${name} schema=${schema} required=${asked.form.required?.includes(name)} />`)}
+      ${
+        !isYesOrNo &&
+        fields.map(
+          ([name, schema]) =>
+            html`<${Field} name=${name} schema=${schema} required=${asked.form.required?.includes(name)} />`,
+        )
+      }
     </form>
     <${Problem} error=${answering.error} />
     <${Choice} yes=${isYesOrNo ? "Confirm" : "Submit"} no="Decline" busy=${answering.busy} onChoose=${answering.run} />
@@ -64,12 +70,15 @@ function Field({ name, schema, required }) {
       ${!multiple && html`<option value="" />`}
       ${choices.map(
         ({ const: value, title }) =>
-          html`<option value=${value} defaultSelected=${[schema.default].flat().includes(value)}>${title ?? value}</option>`,
+          html`<option value=${value} defaultSelected=${[schema.default].flat().includes(value)}>
+            ${title ?? value}
+          </option>`,
       )}
     </select>`;
   } else {
     control = html`<input ...${shared} type=${INPUT_TYPES[schema.format ?? schema.type] ?? "text"}
-      defaultValue=${schema.default} step=${schema.type === "integer" ? 1 : "any"} min=${schema.minimum} max=${schema.maximum}
+      defaultValue=${schema.default} step=${schema.type === "integer" ? 1 : "any"} min=${schema.minimum}
+        max=${schema.maximum}
       minlength=${schema.minLength} maxlength=${schema.maxLength} />`;
   }
   return html`<label class="field">

@@ -4,7 +4,7 @@ import { count, duration } from "../lib/format.js";
 import { useNow } from "../lib/hooks.js";
 import { html, useState } from "../lib/ui.js";
 import { Meter } from "../parts/charts.js";
-import { Code, Disclosure, Icon, Spinner } from "../parts/widgets.js";
+import { Code, Disclosure, Icon, Spinner, Tabs } from "../parts/widgets.js";
 import { Result } from "../views/index.js";
 
 export function Steps({ turn, parentId = null }) {
@@ -27,9 +27,8 @@ function Step({ step, turn }) {
   const line = html`
     ${running ? html`<${Spinner} />` : html`<${Icon} ...${mark(result, waiting)} />`}
     <code>${step.name}</code>
-    <span class="clipped">
-      ${(running && progress?.message) || describe(step.arguments)}${result?.ok === false && html` <span class="critical">failed</span>`}
-    </span>
+    <span class="clipped">${(running && !asked && progress?.message) || describe(step.arguments)}</span>
+    ${result?.ok === false && html`<span class="critical">failed</span>`}
     ${running && progress?.total > 0 && html`<${Meter} value=${(100 * progress.progress) / progress.total} plain />`}
     ${inner > 0 && html`<span>${count(inner, "check")}</span>`}
     <span class="desktop-only">${result?.host ?? asked?.host}</span>
@@ -63,8 +62,5 @@ function Details({ step }) {
   const names = Object.keys(tabs).filter((name) => tabs[name]);
   const shown = chosen ?? names[0];
 
-  return html`<div class="tabs">
-      ${names.map((name) => html`<button type="button" aria-pressed=${name === shown} onClick=${() => setChosen(name)}>${name}</button>`)}
-    </div>
-    ${tabs[shown]}`;
+  return html`<${Tabs} names=${names} shown=${shown} onChoose=${setChosen} />${tabs[shown]}`;
 }

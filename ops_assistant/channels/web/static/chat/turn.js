@@ -13,19 +13,26 @@ export class Turn extends Component {
   }
 
   render({ turn }) {
-    const thinking = turn.state === "running" && !turn.text && turn.steps.every((step) => step.result);
+    const activity = turn.state === "running" && activityOf(turn);
     return html`<article class="turn" data-state=${turn.state} aria-busy=${turn.state === "running"}>
       <p class="question">${turn.question}</p>
       ${turn.steps.length > 0 && html`<${Steps} turn=${turn} />`}
+      ${turn.notices.map((text) => html`<${Note} tone="warning">${text}<//>`)}
       ${turn.confirmations.map(
         (asked) => html`<${Confirmation} key=${asked.confirmation_id} asked=${asked} turnEnded=${Boolean(turn.end)} />`,
       )}
-      ${thinking && html`<p class="loading"><${Spinner} /> Thinking…</p>`}
-      ${turn.notices.map((text) => html`<${Note} tone="warning">${text}<//>`)}
+      ${activity && html`<p class="loading"><${Spinner} />${activity}</p>`}
       <${Answer} turn=${turn} />
       ${turn.end && html`<${Byline} turn=${turn} />`}
     </article>`;
   }
+}
+
+/** A confirmed action reports below its card, where the person is looking. */
+function activityOf({ steps, confirmations, text }) {
+  const open = steps.filter((step) => !step.result);
+  if (!open.length) return !text && "Thinking…";
+  return open.find((step) => confirmations.some(({ call_id }) => call_id === step.id))?.progress?.message;
 }
 
 function Byline({ turn: { end, text } }) {

@@ -3,6 +3,16 @@
 const replacing = (items, isTarget, change) => items.map((item) => (isTarget(item) ? { ...item, ...change } : item));
 const inStep = (turn, id, change) => ({ steps: replacing(turn.steps, (step) => step.id === id, change) });
 
+/** Other vendors' tools mostly send their JSON as text. */
+function dataOf({ ok, output }) {
+  try {
+    const data = ok && /^\s*[[{]/.test(output) ? JSON.parse(output) : null;
+    return Array.isArray(data) ? { items: data } : data;
+  } catch {
+    return null;
+  }
+}
+
 const CHANGES = {
   text_delta: (turn, { text }) => ({ text: turn.text + text }),
   step_planned: (turn, { text, calls, describes }) =>
@@ -11,8 +21,7 @@ const CHANGES = {
     steps: [...turn.steps, { ...call, parentId: parent_id, time }],
   }),
   tool_progress: (turn, event) => inStep(turn, event.call_id, { progress: event }),
-  tool_finished: (turn, event) =>
-    inStep(turn, event.call_id, { result: event, data: event.structured ? JSON.parse(event.output) : null }),
+  tool_finished: (turn, event) => inStep(turn, event.call_id, { result: event, data: dataOf(event) }),
   result_shortened: (turn, event) => inStep(turn, event.call_id, { shortened: event.output }),
   confirmation_asked: (turn, event) => ({ confirmations: [...turn.confirmations, event] }),
   confirmation_answered: (turn, event) => ({

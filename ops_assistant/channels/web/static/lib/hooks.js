@@ -1,3 +1,4 @@
+import { hubNow } from "./api.js";
 import { useCallback, useEffect, useState } from "./ui.js";
 
 /** Loads now, when `inputs` change and, with `everySeconds`, again while the tab is in view. */
@@ -40,7 +41,7 @@ export function useAction(action) {
   return { ...state, run };
 }
 
-/** The time in milliseconds, renewed each second while `ticking`. */
+/** The hub's time in milliseconds, renewed each second while `ticking`. */
 export function useNow(ticking = true) {
   const [, setTick] = useState(0);
   useEffect(() => {
@@ -48,7 +49,7 @@ export function useNow(ticking = true) {
     const timer = setInterval(() => setTick((tick) => tick + 1), 1000);
     return () => clearInterval(timer);
   }, [ticking]);
-  return Date.now();
+  return hubNow();
 }
 
 export function useWindowEvent(type, listener) {

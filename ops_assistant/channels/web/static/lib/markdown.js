@@ -23,8 +23,8 @@ const BRANCHES = {
   table_open: (_token, children) => html`<div class="scrolls" tabindex="0"><table>${children}</table></div>`,
   link_open(token, children) {
     const { href, host } = new URL(token.attrGet("href"));
-    return html`<a href=${href} title=${href} target="_blank" rel="noopener noreferrer">${children}</a>
-      <span class="muted"> (${host})</span>`;
+    return html`<a href=${href} title=${href} target="_blank" rel="noopener noreferrer">${children}</a
+      ><span class="muted">${` (${host})`}</span>`;
   },
 };
 

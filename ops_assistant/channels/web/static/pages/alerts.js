@@ -4,9 +4,9 @@ import { Ask, useAsking } from "../chat/asking.js";
 import { get } from "../lib/api.js";
 import { count, minute } from "../lib/format.js";
 import { useLoad } from "../lib/hooks.js";
-import { html, useState } from "../lib/ui.js";
+import { html } from "../lib/ui.js";
 import { Page } from "../parts/page.js";
-import { Badge, Icon, Loaded, Note, Problem, Table } from "../parts/widgets.js";
+import { Badge, Icon, Loaded, Note, Older, Problem, Table } from "../parts/widgets.js";
 import { Diagnosis } from "../views/findings.js";
 
 const REFRESH_SECONDS = 10;
@@ -26,11 +26,7 @@ export function Alerts() {
 /** One page of investigations, and on request the pages after it. */
 function Investigations({ before }) {
   const page = useLoad(() => get("/alerts", before && { before }), [before], before ? 0 : REFRESH_SECONDS);
-  const [extended, setExtended] = useState(false);
-  const older = (next) =>
-    extended
-      ? html`<${Investigations} before=${next} />`
-      : html`<button type="button" class="button" onClick=${() => setExtended(true)}>Show older alerts</button>`;
+  const older = (next) => html`<${Older} label="Show older alerts"><${Investigations} before=${next} /><//>`;
 
   return html`<${Loaded} from=${page}>${({ investigations, before: next }) => html`
     ${investigations.map((each) => html`<${Investigation} key=${each.id} of=${each} />`)}
@@ -65,5 +61,8 @@ const Empty = () =>
   html`<div class="empty-page">
     <${Icon} name="triangle-alert" />
     <h2>No alerts</h2>
-    <p class="muted">Point Alertmanager or Grafana at <code>${location.origin}/alerts</code>, and each alert appears here with its cause.</p>
+    <p class="muted">
+      Point Alertmanager or Grafana at <code>${location.origin}/alerts</code>, and each alert appears here
+      with its cause.
+    </p>
   </div>`;

@@ -22,11 +22,15 @@ export function Approvals() {
     <div class="stack">
       <${Loaded} from=${approvals}>${() =>
         seen.size
-          ? [...seen].map(([id, row]) => html`<${Approval} key=${id} row=${row} waits=${waiting.has(id)} onDecided=${changed} />`)
+          ? [...seen].map(
+              ([id, row]) => html`<${Approval} key=${id} row=${row} waits=${waiting.has(id)} onDecided=${changed} />`,
+            )
           : html`<div class="empty-page">
               <${Icon} name="shield-check" />
               <h2>Nothing waits for approval</h2>
-              <p class="muted">A restart appears here when it needs a second person, or comes from a client that cannot ask.</p>
+              <p class="muted">
+                A restart appears here when it needs a second person, or comes from a client that cannot ask.
+              </p>
             </div>`}<//>
       ${recent.data?.operations.length > 0 && html`<${Result} tool="list_operations" data=${recent.data} />`}
     </div>
@@ -35,7 +39,9 @@ export function Approvals() {
 
 function Approval({ row, waits, onDecided }) {
   const secondsLeft = useSecondsLeft(row.expires_at, waits);
-  const deciding = useAction((approve) => post(`/approvals/${encodeURIComponent(row.operation_id)}`, { approve }).finally(onDecided));
+  const deciding = useAction((approve) =>
+    post(`/approvals/${encodeURIComponent(row.operation_id)}`, { approve }).finally(onDecided),
+  );
   const { result, error, busy } = deciding;
   const isOpen = waits && secondsLeft > 0 && !result && !busy;
 
@@ -43,12 +49,14 @@ function Approval({ row, waits, onDecided }) {
     if (result) return html`<${Note} tone=${STATE_TONES[result.state]} role="status">${result.message}<//>`;
     if (busy) return html`<p class="loading" role="status"><${Spinner} /> Waiting for ${row.host}…</p>`;
     if (!isOpen) return html`<p class="muted">This no longer waits. Its outcome is in the list below.</p>`;
-    return html`<${Choice} yes=${row.may_decide && "Approve"} no=${row.may_decline && "Decline"} onChoose=${deciding.run}>
+    return html`<${Choice} yes=${row.may_decide && "Approve"} no=${row.may_decline && "Decline"}
+      onChoose=${deciding.run}>
       ${!row.may_decide && html`<span class="muted">Someone else has to approve this.</span>`}
     <//>`;
   }
 
-  return html`<${DecisionCard} title="${row.requester} asks for approval" secondsLeft=${isOpen ? secondsLeft : Infinity} closed=${!isOpen}>
+  return html`<${DecisionCard} title="${row.requester} asks for approval" secondsLeft=${isOpen ? secondsLeft : Infinity}
+    closed=${!isOpen}>
     <${Summary} text=${row.summary} />${footer()}<${Problem} error=${error} />
   <//>`;
 }

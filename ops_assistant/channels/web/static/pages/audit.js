@@ -5,10 +5,21 @@ import { useLoad } from "../lib/hooks.js";
 import { html, useState } from "../lib/ui.js";
 import { Summary } from "../parts/decision.js";
 import { Page } from "../parts/page.js";
-import { Disclosure, Facts, Loaded } from "../parts/widgets.js";
+import { Disclosure, Facts, Loaded, Older } from "../parts/widgets.js";
 import { RecordLine } from "../views/operations.js";
 
-const EVENTS = ["asked", "pending_approval", "approved", "restarted", "reloaded", "unhealthy", "failed", "declined", "expired", "denied"];
+const EVENTS = [
+  "asked",
+  "pending_approval",
+  "approved",
+  "restarted",
+  "reloaded",
+  "unhealthy",
+  "failed",
+  "declined",
+  "expired",
+  "denied",
+];
 
 export function Audit({ id = "" }) {
   const [filter, setFilter] = useState({ operation_id: id });
@@ -28,7 +39,9 @@ export function Audit({ id = "" }) {
       </form>
       ${id && html`<p class="muted">Only operation <code>${id}</code>. <a href="#/audit">Show all</a></p>`}
       <div class="card rows"><${Entries} key=${JSON.stringify(filter)} query=${filter} /></div>
-      <p class="muted">To check that no entry was edited or removed, run <code>ops-assistant audit verify</code> on the host.</p>
+      <p class="muted">
+        To check that no entry was edited or removed, run <code>ops-assistant audit verify</code> on the host.
+      </p>
     </div>
   <//>`;
 }
@@ -36,11 +49,7 @@ export function Audit({ id = "" }) {
 /** One page of entries, and on request the pages after it. */
 function Entries({ query }) {
   const page = useLoad(() => get("/audit", query));
-  const [extended, setExtended] = useState(false);
-  const older = (cursor) =>
-    extended
-      ? html`<${Entries} query=${{ ...query, cursor }} />`
-      : html`<button type="button" class="more" onClick=${() => setExtended(true)}>Show older entries</button>`;
+  const older = (cursor) => html`<${Older} label="Show older entries"><${Entries} query=${{ ...query, cursor }} /><//>`;
 
   return html`<${Loaded} from=${page}>${({ entries, next_cursor }) => html`
     ${entries.map((entry) => html`<${Entry} key=${entry.number} entry=${entry} />`)}
@@ -59,9 +68,12 @@ function Entry({ entry }) {
       Through: [entry.via, entry.client].filter(Boolean).join(", "),
       "Requested by": entry.requester,
       Reason: entry.reason,
-      Operation: entry.operation_id && html`<a href="#/audit/${encodeURIComponent(entry.operation_id)}">${entry.operation_id}</a>`,
+      Operation:
+        entry.operation_id &&
+        html`<a href="#/audit/${encodeURIComponent(entry.operation_id)}">${entry.operation_id}</a>`,
       [`Hash of entry ${entry.number}`]: html`<code>${entry.hash}</code>`,
     }} />
-    ${entry.summary && html`<div class="shown"><p class="label">What was shown</p><${Summary} text=${entry.summary} /></div>`}
+    ${entry.summary && html`<div class="shown"><p class="label">What was shown</p><${Summary}
+      text=${entry.summary} /></div>`}
   <//>`;
 }

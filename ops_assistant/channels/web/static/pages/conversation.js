@@ -29,18 +29,24 @@ export function Conversation({ id }) {
 
   if (error) return html`<${Page} title="Not found"><${Problem} error=${error} /><//>`;
   const actions = html`
-    <a class="icon-button" href="/api${path}/timeline" download aria-label="Export as a timeline" title="Export as a timeline">
+    <a class="icon-button" href="/api${path}/timeline" download aria-label="Export as a timeline"
+      title="Export as a timeline">
       <${Icon} name="download" />
     </a>
     <${IconButton} icon="trash" label="Delete the conversation" onClick=${deleting.run} />`;
   const footer = html`
     ${offline && html`<${Note} tone="warning" role="status">The connection to the hub is lost. Reconnecting…<//>`}
     <${Problem} error=${stopping.error ?? deleting.error ?? extending.error} />
-    <${Composer} asking=${asking} onStop=${running ? stopping.run : null} placeholder="Ask more, or type / for commands" />`;
+    <${Composer} asking=${asking} onStop=${running ? stopping.run : null}
+      placeholder="Ask more, or type / for commands" />`;
 
   return html`<${Page} title=${title} actions=${actions} footer=${footer} scroller=${scroller}>
-    ${earlier > 0 &&
-    html`<button type="button" class="button earlier" disabled=${extending.busy} onClick=${extending.run}>Show earlier messages</button>`}
+    ${
+      earlier > 0 &&
+      html`<button type="button" class="button earlier" disabled=${extending.busy} onClick=${extending.run}>
+        Show earlier messages
+      </button>`
+    }
     <${Ask.Provider} value=${ask}>
       ${turns ? turns.map((turn) => html`<${Turn} key=${turn.id} turn=${turn} />`) : html`<${Loading} />`}
     <//>
@@ -52,8 +58,8 @@ const announcement = ({ state, text }) =>
   ({ running: "Working.", paused: "A confirmation waits for you.", ended: `Answer: ${text.split("\n")[0]}` })[state];
 
 /**
- * Follows the latest turn as it grows, until the person scrolls away. It stops with the question at
- * the top, so that a long result never pushes the answer out of sight, unless a card waits below.
+ * Follows the latest turn as it grows, until the person scrolls away. It stops with the start
+ * of the answer in view, so that long results never push it out of sight.
  */
 function useFollowing(turns) {
   const scroller = useRef();
@@ -64,10 +70,13 @@ function useFollowing(turns) {
     const latest = box?.querySelector(".turn:last-of-type");
     if (!latest) return;
     const { first, last, top, height } = placed.current;
+    // A turn that shrinks moves the view too, and that is not the person scrolling.
+    const untouched = Math.abs(box.scrollTop - Math.min(top, box.scrollHeight - box.clientHeight)) < 40;
     if (last === turns.at(-1).id && first !== turns[0].id) {
       box.scrollTop += box.scrollHeight - height;
-    } else if (last !== turns.at(-1).id || Math.abs(box.scrollTop - top) < 40) {
-      box.scrollTop = latest.offsetTop;
+    } else if (last !== turns.at(-1).id || untouched) {
+      const answerTop = latest.querySelector(".answer")?.offsetTop ?? box.scrollHeight;
+      box.scrollTop = Math.max(latest.offsetTop, answerTop - box.clientHeight / 2);
       latest.querySelector(".decision")?.scrollIntoView({ block: "nearest" });
       placed.current.top = box.scrollTop;
     }

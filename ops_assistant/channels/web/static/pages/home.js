@@ -5,29 +5,41 @@ import { Composer } from "../chat/composer.js";
 import { look } from "../lib/api.js";
 import { count, duration } from "../lib/format.js";
 import { useLoad } from "../lib/hooks.js";
-import { App, html, useContext } from "../lib/ui.js";
+import { App, html, useContext, useState } from "../lib/ui.js";
 import { Page } from "../parts/page.js";
-import { Icon, Problem, Spinner, TONE_ICONS } from "../parts/widgets.js";
+import { Disclosure, Icon, Loaded, Problem, Spinner, Tabs, TONE_ICONS } from "../parts/widgets.js";
+import { Gaps } from "../views/coverage.js";
 import { Findings } from "../views/findings.js";
+import { History } from "../views/history.js";
 import { Vitals } from "../views/host.js";
 import { Result } from "../views/index.js";
-import { Gaps } from "../views/coverage.js";
 
 const REFRESH_SECONDS = 30;
-const QUESTIONS = ["How is this host?", "Any errors in the last 10 minutes?", "What is using the memory?", "Is the disk full?"];
+const METRICS = { CPU: "cpu", Memory: "memory", Disk: "disk", "Disk I/O": "disk_io", Network: "network" };
+const QUESTIONS = [
+  "How is this host?",
+  "Any errors in the last 10 minutes?",
+  "What is using the memory?",
+  "Is the disk full?",
+];
 
-const useTool = (tool) => useLoad(() => look(tool), [], REFRESH_SECONDS);
+const useTool = (tool, args) => useLoad(() => look(tool, args), [], REFRESH_SECONDS);
 
 export function Home() {
   const { me } = useContext(App);
   const asking = useAsking();
-  const [diagnosis, overview, errors] = [useTool("diagnose"), useTool("get_host_overview"), useTool("get_recent_errors")];
+  const [diagnosis, overview, errors] = [
+    useTool("diagnose"),
+    useTool("get_host_overview"),
+    useTool("get_recent_errors"),
+  ];
   const problems = diagnosis.data?.findings.filter(({ severity }) => severity !== "info") ?? [];
   const ailing = [...new Set(problems.map(({ service }) => service).filter(Boolean))];
   const questions = [...ailing.slice(0, 2).map((service) => `Why is ${service} failing?`), ...QUESTIONS].slice(0, 4);
 
   const footer = html`<div class="suggestions">
-      ${questions.map((text) => html`<button type="button" class="button" onClick=${() => asking.run(text)}>${text}</button>`)}
+      ${questions.map((text) =>
+        html`<button type="button" class="button" onClick=${() => asking.run(text)}>${text}</button>`)}
     </div>
     <${Composer} asking=${asking} placeholder="Ask about ${me.host}, or type / for commands" />`;
 
@@ -36,13 +48,26 @@ export function Home() {
       <div class="stack">
         <${Verdict} diagnosis=${diagnosis} problems=${problems} host=${overview.data} />
         <${Problem} error=${diagnosis.error ?? overview.error ?? errors.error} />
+        ${overview.data && html`<div class="card"><${Vitals} data=${overview.data} /><${Trends} /></div>`}
         <${Findings} findings=${problems} firstOpen />
         <${Gaps} result=${diagnosis.data} />
-        ${overview.data && html`<div class="card"><${Vitals} data=${overview.data} /></div>`}
         ${errors.data && html`<${Result} tool="get_recent_errors" data=${errors.data} />`}
       </div>
     <//>
   <//>`;
+}
+
+function Trends() {
+  const [shown, setShown] = useState("CPU");
+  return html`<${Disclosure} class="trend" summary=${html`<span class="grows">The last 6 hours</span>`}>
+    <${Tabs} names=${Object.keys(METRICS)} shown=${shown} onChoose=${setShown} />
+    <${Trend} key=${shown} metric=${METRICS[shown]} />
+  <//>`;
+}
+
+function Trend({ metric }) {
+  const history = useTool("get_metric_history", { metric, minutes: 360 });
+  return html`<${Loaded} from=${history}>${(data) => html`<${History} data=${data} />`}<//>`;
 }
 
 function Verdict({ diagnosis, problems, host }) {

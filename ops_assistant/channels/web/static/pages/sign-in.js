@@ -24,13 +24,21 @@ export function SignIn() {
       <img src="/static/logo.svg" alt="" />
       <h1>Sign in to ops-assistant</h1>
       <${Problem} error=${signingIn.error ?? (earlierProblem && { message: earlierProblem })} />
-      ${ways.data?.openid &&
-      html`<a class="button" href="/signin/openid?${new URLSearchParams({ page: location.hash.slice(1) })}">Use single sign-on</a>
-        <hr />`}
+      ${
+        ways.data?.openid &&
+        html`<a class="button" href="/signin/openid?${new URLSearchParams({ page: location.hash.slice(1) })}">
+          Use single sign-on
+        </a>
+        <hr />`
+      }
       <label class="field">Name <input name="name" required autocomplete="username" autocapitalize="none" /></label>
-      <label class="field">Password <input name="password" type="password" required autocomplete="current-password" /></label>
+      <label class="field">
+        Password <input name="password" type="password" required autocomplete="current-password" />
+      </label>
       <button class="button primary" disabled=${signingIn.busy}>Sign in</button>
-      <p class="muted">No password? On the hub's host, get a one-time link with <code>ops-assistant user link NAME</code></p>
+      <p class="muted">
+        No password? On the hub's host, get a one-time link with <code>ops-assistant user link NAME</code>
+      </p>
     </form>
   </main>`;
 }

@@ -20,7 +20,8 @@ export const Gauge = ({ label, value, detail }) =>
 export function Histogram({ counts, label, tone = "" }) {
   const top = Math.max(1, ...counts);
   return html`<span class="histogram ${tone}" role="img" aria-label=${label} title=${label}>
-    ${counts.map((value) => html`<span class=${value ? "" : "empty"} style=${{ height: `${(100 * value) / top}%` }} />`)}
+    ${counts.map((value) =>
+      html`<span class=${value ? "" : "empty"} style=${{ height: `${(100 * value) / top}%` }} />`)}
   </span>`;
 }
 
@@ -30,14 +31,16 @@ export function LineChart({ series, stepSeconds, format, top, label }) {
   const times = [...new Set(series.flatMap(({ points }) => points.map(({ time }) => Date.parse(time))))].sort();
   const [start, end] = [times[0], times.at(-1)];
   const x = (time) => (end > start ? (100 * (time - start)) / (end - start) : 50);
+  const y = (value) => 100 - (100 * value) / top;
   const shown = pointed ?? end;
+  const valueShown = (points) => points.find(({ time }) => Date.parse(time) === shown)?.value;
 
   function path(points) {
     let previous = -Infinity;
     const moves = points.map(({ time, value }) => {
       const joined = Date.parse(time) - previous <= stepSeconds * 1500;
       previous = Date.parse(time);
-      return `${joined ? "L" : "M"}${x(previous)},${100 - (100 * value) / top}h0`;
+      return `${joined ? "L" : "M"}${x(previous)},${y(value)}h0`;
     });
     return moves.join("");
   }
@@ -54,15 +57,23 @@ export function LineChart({ series, stepSeconds, format, top, label }) {
       onPointerMove=${point} onPointerLeave=${() => setPointed()}>
       <path class="grid" d="M0,0H100M0,50H100M0,100H100" />
       ${pointed && html`<path class="cursor" d="M${x(pointed)},0V100" />`}
-      ${series.map(({ points }, index) => html`<path class="line series-${index % 6}" d=${path(points)} />`)}
+      ${series.map(
+        ({ points }, index) => html`<g class="series-${index % 6}">
+        <path class="line" d=${path(points)} />
+        ${valueShown(points) != null && html`<path class="marker" d="M${x(shown)},${y(valueShown(points))}h0" />`}
+      </g>`,
+      )}
     </svg>
-    <div class="x-axis">${[start, (start + end) / 2, end].map((time) => html`<span>${minute(time)}</span>`)}</div>
+    <div class="x-axis">
+      ${end > start && [start, (start + end) / 2, end].map((time) => html`<span>${minute(time)}</span>`)}
+    </div>
     <figcaption>
       <span class="muted">At ${minute(shown)}</span>
-      ${series.map(({ name, points }, index) => {
-        const value = points.find(({ time }) => Date.parse(time) === shown)?.value;
-        return html`<span><i class="dot series-${index % 6}" /> ${name} <strong>${format(value)}</strong></span>`;
-      })}
+      ${series.map(
+        ({ name, points }, index) => html`<span>
+        <i class="dot series-${index % 6}" /> ${name} <strong>${format(valueShown(points))}</strong>
+      </span>`,
+      )}
     </figcaption>
   </figure>`;
 }

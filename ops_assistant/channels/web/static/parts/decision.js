@@ -30,7 +30,9 @@ export function Summary({ text }) {
   const line = (content) => {
     const [, label, value] = content.match(/^(\w[\w ]{0,15}:)( .*)$/) ?? [];
     if (!label) return html`<p>${content}</p>`;
-    return html`<p class="labelled ${label === "Warning:" ? "warning" : ""}"><span>${label}</span><span>${value}</span></p>`;
+    return html`<p class="labelled ${label === "Warning:" ? "warning" : ""}">
+      <span>${label}</span><span>${value}</span>
+    </p>`;
   };
   return html`<div class="summary"><strong>${question}</strong>${lines.map(line)}</div>`;
 }
@@ -43,9 +45,11 @@ export function Choice({ yes, no, busy, onChoose, children }) {
   }, []);
 
   return html`<div class="choice">
-    ${yes &&
-    html`<button type="button" class="button danger" disabled=${busy || !armed} onClick=${() => onChoose(true)}
-      onKeyDown=${(event) => event.key === "Enter" && event.preventDefault()}>${yes}</button>`}
+    ${
+      yes &&
+      html`<button type="button" class="button danger" disabled=${busy || !armed} onClick=${() => onChoose(true)}
+      onKeyDown=${(event) => event.key === "Enter" && event.preventDefault()}>${yes}</button>`
+    }
     ${no && html`<button type="button" class="button" disabled=${busy} onClick=${() => onChoose(false)}>${no}</button>`}
     <span class="hint muted">Press Space, not Enter</span>
     ${children}

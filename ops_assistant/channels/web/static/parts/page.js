@@ -7,11 +7,15 @@ export function Page({ title, actions, footer, scroller, children }) {
   useEffect(() => {
     document.title = `${title} · ops-assistant`;
   }, [title]);
+  // Keys then start in the page, not behind the sidebar's long list. A footer takes the focus itself.
+  useEffect(() => {
+    if (!footer) document.querySelector("h1").focus();
+  }, []);
 
   return html`<main>
     <header class="title-bar">
       <span class="phone-only"><${IconButton} icon="menu" label="Open the menu" onClick=${openMenu} /></span>
-      <h1>${title}</h1>
+      <h1 tabindex="-1">${title}</h1>
       ${actions}
     </header>
     <div class="scroller" ref=${scroller} tabindex="0" role="region" aria-label=${title}>

@@ -13,20 +13,23 @@ const PERIODS = [
 ];
 const periodOf = ({ updated_at }) => PERIODS.find(([days]) => daysAgo(updated_at * 1000) <= days)[1];
 
-export function Sidebar({ route, revision }) {
+export function Sidebar({ route, revision, onLeave }) {
   const app = useContext(App);
   const signOut = useAction(() => post("/signout").then(() => location.replace("/")));
   const link = (path, content) =>
-    html`<a key=${path} href="#/${path}" aria-current=${path === route ? "page" : null}>${content}</a>`;
+    html`<a key=${path} href="#/${path}" onClick=${onLeave} aria-current=${path === route ? "page" : null}>
+      ${content}
+    </a>`;
+  const label = (page) =>
+    html`<${Icon} name=${page.icon} />${page.label}
+      ${page.badge?.(app) > 0 && html`<${Badge} tone="warning">${page.badge(app)}<//>`}`;
 
   return html`<nav class="sidebar" aria-label="Main">
     <div class="brand"><img src="/static/logo.svg" alt="" /> ops-assistant</div>
     <div class="links">
       ${Object.entries(PAGES)
         .filter(([, page]) => page.label)
-        .map(([path, { icon, label, badge }]) =>
-          link(path, html`<${Icon} name=${icon} />${label}${badge?.(app) > 0 && html`<${Badge} tone="warning">${badge(app)}<//>`}`),
-        )}
+        .map(([path, page]) => link(path, label(page)))}
     </div>
     <${Conversations} revision=${revision} link=${link} />
     <${Problem} error=${signOut.error} />

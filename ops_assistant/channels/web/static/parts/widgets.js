@@ -5,7 +5,9 @@ import { html, useState } from "../lib/ui.js";
 export const TONE_ICONS = { critical: "circle-alert", warning: "triangle-alert", good: "circle-check", info: "info" };
 
 export const Icon = ({ name, tone = "" }) =>
-  html`<svg class="icon ${name} ${tone}" aria-hidden="true"><use href="/static/vendor/lucide.svg#${name}" /></svg>`;
+  html`<svg class="icon icon-${name} ${tone}" aria-hidden="true">
+    <use href="/static/vendor/lucide.svg#${name}" />
+  </svg>`;
 
 export const Spinner = () => html`<${Icon} name="loader-circle" />`;
 
@@ -54,12 +56,27 @@ export function Disclosure({ summary, children, class: name = "", startOpen = fa
   </div>`;
 }
 
+export function Tabs({ names, shown, onChoose }) {
+  const tab = (name) =>
+    html`<button type="button" aria-pressed=${name === shown} onClick=${() => onChoose(name)}>${name}</button>`;
+  return html`<div class="tabs">${names.map(tab)}</div>`;
+}
+
 /** Draws the first `limit` items, and the others on request. */
 export function Few({ items, limit, children }) {
   const [all, setAll] = useState(false);
   const cut = !all && items.length > limit + 1;
   return html`${children(cut ? items.slice(0, limit) : items)}
-  ${cut && html`<button type="button" class="more" onClick=${() => setAll(true)}>Show ${items.length - limit} more</button>`}`;
+  ${cut && html`<button type="button" class="more"
+    onClick=${() => setAll(true)}>Show ${items.length - limit} more</button>`}`;
+}
+
+/** Draws `children`, which load the next page of a list, on request. */
+export function Older({ label, children }) {
+  const [wanted, setWanted] = useState(false);
+  return wanted
+    ? children
+    : html`<button type="button" class="more" onClick=${() => setWanted(true)}>${label}</button>`;
 }
 
 /** A column is `[heading, cell(row), class]`. */
@@ -70,7 +87,8 @@ export const Table = ({ columns, rows, limit = 10 }) =>
       <table>
         <thead><tr>${columns.map(([heading, , name]) => html`<th class=${name}>${heading}</th>`)}</tr></thead>
         <tbody>
-          ${shown.map((row) => html`<tr>${columns.map(([, cell, name]) => html`<td class=${name}>${cell(row)}</td>`)}</tr>`)}
+          ${shown.map((row) => html`<tr>${columns.map(([, cell, name]) =>
+            html`<td class=${name}>${cell(row)}</td>`)}</tr>`)}
         </tbody>
       </table>
     </div>`}<//>`;

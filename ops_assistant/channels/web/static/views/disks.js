@@ -8,7 +8,7 @@ const share = (value) => html`<span class="share"><${Meter} value=${value} />${p
 const mount = (disk) =>
   html`<code>${disk.mount}</code>
     ${disk.forced_read_only && html` <${Badge} tone="critical">read-only<//>`}
-    ${disk.seconds_to_full != null && html` <${Badge} tone="warning">full in ${duration(disk.seconds_to_full)}<//>`}`;
+    ${disk.seconds_to_full != null && html` <${Badge}>full in ${duration(disk.seconds_to_full)}<//>`}`;
 
 const FILESYSTEMS = [
   ["Mount", mount],
@@ -19,7 +19,11 @@ const FILESYSTEMS = [
 ];
 
 const FILES = [
-  ["Largest", (file) => html`<code>${file.path}</code> ${file.deleted && html`<${Badge} tone="warning">deleted<//>`}`, "wraps"],
+  [
+    "Largest",
+    (file) => html`<code>${file.path}</code> ${file.deleted && html`<${Badge} tone="warning">deleted<//>`}`,
+    "wraps",
+  ],
   ["Held by", ({ held_by }) => held_by && `${held_by.name} (${held_by.pid})`],
   ["Size", (file) => bytes(file.size_bytes), "figure"],
 ];

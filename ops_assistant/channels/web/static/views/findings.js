@@ -7,7 +7,7 @@ import { Disclosure, Icon, TONE_ICONS } from "../parts/widgets.js";
 /** Findings as an answer: the first in full, the others in a line each. */
 export function Diagnosis({ findings: [first, ...others] }) {
   return html`<div class="diagnosis">
-    <p class="cause"><${Headline} finding=${first} /></p>
+    <p class="lead"><${Headline} finding=${first} /></p>
     ${first.severity !== "info" && html`<${Grounds} finding=${first} />`}
     ${others.length > 0 && html`<p class="label">Also found</p><${Findings} findings=${others} />`}
   </div>`;
@@ -18,7 +18,8 @@ export const Findings = ({ findings, firstOpen = false }) =>
   html`<div class="card rows">
     ${findings.map(
       (finding, index) =>
-        html`<${Disclosure} class="finding" summary=${html`<${Headline} finding=${finding} />`} startOpen=${firstOpen && index === 0}>
+        html`<${Disclosure} class="finding" summary=${html`<${Headline} finding=${finding} />`}
+          startOpen=${firstOpen && index === 0}>
           <${Grounds} finding=${finding} />
         <//>`,
     )}

@@ -5,10 +5,10 @@ import { Facts } from "../parts/widgets.js";
 import { Processes } from "./processes.js";
 
 const CpuGauge = ({ cpu }) =>
-  html`<${Gauge} label="CPU" value=${cpu.percent} detail="${count(cpu.cores, "core")}, load ${number(cpu.load_average?.[0])}" />`;
+  html`<${Gauge} label="CPU" value=${cpu.percent}
+    detail="${count(cpu.cores, "core")}, load ${number(cpu.load_average?.[0])}" />`;
 
-const MemoryGauge = ({ memory }) =>
-  html`<${Gauge} label="Memory" value=${memory.percent} detail=${free(memory)} />`;
+const MemoryGauge = ({ memory }) => html`<${Gauge} label="Memory" value=${memory.percent} detail=${free(memory)} />`;
 
 const free = ({ available_bytes, total_bytes }) => `${bytes(available_bytes)} free of ${bytes(total_bytes)}`;
 const stalled = (pressure) => pressure && percent(pressure.some_percent);
@@ -22,7 +22,8 @@ export function Vitals({ data: { cpu, memory, disks } }) {
   </div>`;
 }
 
-export const Overview = ({ data }) => html`<${Vitals} data=${data} /><${Processes} data=${{ processes: data.top_cpu }} />`;
+export const Overview = ({ data }) =>
+  html`<${Vitals} data=${data} /><${Processes} data=${{ processes: data.top_cpu }} />`;
 
 export const Cpu = ({ data }) =>
   html`<div class="gauges"><${CpuGauge} cpu=${data} /></div>
@@ -38,8 +39,16 @@ export const Cpu = ({ data }) =>
 export const Memory = ({ data }) =>
   html`<div class="gauges">
       <${MemoryGauge} memory=${data} />
-      ${data.swap?.total_bytes > 0 &&
-      html`<${Gauge} label="Swap" value=${data.swap.percent} detail="${bytes(data.swap.used_bytes)} of ${bytes(data.swap.total_bytes)}" />`}
-      ${data.limits.map((limit) => html`<${Gauge} label=${limit.unit ?? limit.group} value=${limit.percent} detail="of its limit" />`)}
+      ${
+        data.swap?.total_bytes > 0 &&
+        html`<${Gauge} label="Swap" value=${data.swap.percent}
+          detail="${bytes(data.swap.used_bytes)} of ${bytes(data.swap.total_bytes)}" />`
+      }
+      ${data.limits.map((limit) =>
+        html`<${Gauge} label=${limit.unit ?? limit.group} value=${limit.percent} detail="of its limit" />`)}
     </div>
-    <${Facts} of=${{ Used: bytes(data.used_bytes), Stalled: stalled(data.pressure), "OOM kills since boot": data.oom_kills_since_boot }} />`;
+    <${Facts} of=${{
+      Used: bytes(data.used_bytes),
+      Stalled: stalled(data.pressure),
+      "OOM kills since boot": data.oom_kills_since_boot,
+    }} />`;

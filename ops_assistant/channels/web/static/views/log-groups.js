@@ -9,17 +9,25 @@ export function LogGroups({ data }) {
   const found = data.total ? `${totalOf(data, "line")} in ${count(data.total_groups, "group")}` : "None found";
   return html`<p class="caption">${found}${period}</p>
     <${Few} items=${data.groups} limit=${5}>${(groups) => html`
-      <div class="rows">${groups.map((group) => html`<${Group} key=${group.source + group.pattern} group=${group} />`)}</div>`}<//>`;
+      <div class="rows">
+        ${groups.map((group) => html`<${Group} key=${group.source + group.pattern} group=${group} />`)}
+      </div>`}<//>`;
 }
 
 function Group({ group }) {
   const seen = group.count > 1 ? `${clock(group.first_seen)} to ${clock(group.last_seen)}` : clock(group.last_seen);
-  const pattern = group.pattern.split(/(<\*>)/).map((part, index) => (index % 2 ? html`<span class="wildcard">*</span>` : part));
+  const pattern = group.pattern
+    .split(/(<\*>)/)
+    .map((part, index) => (index % 2 ? html`<span class="wildcard">*</span>` : part));
   const line = html`<strong class="tally">${number(group.count)}</strong>
     <span class="grows">
       <code>${pattern}</code>
-      <span class="muted">${group.is_new && html`<${Badge} tone="warning">new<//> `}${group.sources.join(", ")} · ${seen}</span>
+      <span class="muted">
+        ${group.is_new && html`<${Badge} tone="warning">new<//> `}${group.sources.join(", ")} · ${seen}
+      </span>
     </span>
     <${Histogram} counts=${group.histogram} tone=${LEVEL_TONES[group.level]} label="${group.level} lines over time" />`;
-  return html`<${Disclosure} class="log-group" summary=${line}><${Surroundings} of=${group} text=${group.sample} /><//>`;
+  return html`<${Disclosure} class="log-group" summary=${line}>
+    <${Surroundings} of=${group} text=${group.sample} />
+  <//>`;
 }

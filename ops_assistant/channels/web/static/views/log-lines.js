@@ -15,7 +15,9 @@ export function LogMatches({ data }) {
   return html`<p class="caption">${totalOf(data, "line")}</p>
     <${Few} items=${data.matches} limit=${10}>${(records) => html`
       <div class="rows">
-        ${records.map((record) => html`<${Disclosure} class="log-line" summary=${line(record)}><${Surroundings} of=${record} text=${record.text} /><//>`)}
+        ${records.map((record) =>
+          html`<${Disclosure} class="log-line" summary=${line(record)}><${Surroundings} of=${record}
+            text=${record.text} /><//>`)}
       </div>`}<//>`;
 }
 
@@ -23,7 +25,7 @@ export function LogMatches({ data }) {
 export function Surroundings({ of: { ref }, text }) {
   const context = useLoad(() => look("get_log_context", { ref }), [ref]);
   return html`<${Loaded} from=${context}>${(data) => html`<${LogContext} data=${data} />`}<//>
-    ${context.error && html`<pre class="log">${text}</pre>`}`;
+    ${context.error && html`<div class="log" tabindex="0"><div>${text}</div></div>`}`;
 }
 
 export function LogContext({ data: { before, record, after } }) {
@@ -31,6 +33,16 @@ export function LogContext({ data: { before, record, after } }) {
   useLayoutEffect(() => {
     box.current.scrollTop = box.current.querySelector("mark").offsetTop - box.current.clientHeight / 3;
   }, []);
-  const line = ({ text, level }) => html`<span class=${LEVEL_TONES[level]}>${text}</span>`;
-  return html`<pre class="log" ref=${box} tabindex="0">${before.map(line)}<mark>${record.text}</mark>${after.map(line)}</pre>`;
+  return html`<div class="log" ref=${box} tabindex="0">
+    ${before.map(neighbour)}<mark>${record.text}</mark>${after.map(neighbour)}
+  </div>`;
+}
+
+/** A neighbour's stack trace stays folded, or it would hide all the other lines. */
+function neighbour({ text, level }) {
+  const [first, ...trace] = text.split("\n");
+  const tone = LEVEL_TONES[level] ?? "muted";
+  return trace.length
+    ? html`<details><summary class=${tone}>${first}</summary>${trace.join("\n")}</details>`
+    : html`<div class=${tone}>${first}</div>`;
 }

@@ -6,7 +6,11 @@ const COLUMNS = [
   ["Port", ({ port, protocol }) => html`${port} <span class="muted">${protocol}</span>`],
   ["Address", ({ address }) => html`<code>${address}</code>`],
   ["Process", ({ owner, user }) => (owner ? `${owner.unit ?? owner.name} (${owner.pid})` : `one of ${user}'s`), "wide"],
-  ["Waiting", ({ accept_queue }) => (accept_queue ? html`<${Badge} tone="warning">${accept_queue}<//>` : accept_queue), "figure"],
+  [
+    "Waiting",
+    ({ accept_queue }) => (accept_queue ? html`<${Badge} tone="warning">${accept_queue}<//>` : accept_queue),
+    "figure",
+  ],
 ];
 
 export function Network({ data }) {

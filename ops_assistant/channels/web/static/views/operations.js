@@ -56,7 +56,8 @@ export const RecordLine = ({ time, state, subject, children }) =>
     <span class="clipped muted">${children}</span>`;
 
 export function Operations({ data }) {
-  const line = (row) => html`<${RecordLine} time=${row.created_at} state=${row.state} subject=${row.service}>${row.message}<//>`;
+  const line = (row) =>
+    html`<${RecordLine} time=${row.created_at} state=${row.state} subject=${row.service}>${row.message}<//>`;
   if (!data.operations.length) return html`<p class="muted">None so far.</p>`;
   return html`<${Few} items=${data.operations} limit=${10}>${(rows) => html`
     <div class="rows">

@@ -2,18 +2,32 @@ import { bytes, duration } from "../lib/format.js";
 import { html } from "../lib/ui.js";
 import { Badge, Facts, Table } from "../parts/widgets.js";
 
-const STATE_TONES = { failed: "critical", restarting: "critical", starting: "warning", stopping: "warning", running: "good" };
+const STATE_TONES = {
+  failed: "critical",
+  restarting: "critical",
+  starting: "warning",
+  stopping: "warning",
+  running: "good",
+};
 
 const state = (service) => html`<${Badge} tone=${STATE_TONES[service.state]}>${service.state}<//>`;
 
 const COLUMNS = [
-  ["Service", ({ name, description }) => html`${name} <span class="muted desktop-only">${description}</span>`, "wide wraps"],
+  [
+    "Service",
+    ({ name, description }) => html`${name} <span class="muted desktop-only">${description}</span>`,
+    "wide wraps",
+  ],
   ["State", state],
   ["PID", ({ pid }) => pid, "figure"],
 ];
 
 export const Services = ({ data }) =>
-  html`<p class="caption">${Object.entries(data.states).map(([name, total]) => `${total} ${name}`).join(", ") || "None"}</p>
+  html`<p class="caption">${
+    Object.entries(data.states)
+      .map(([name, total]) => `${total} ${name}`)
+      .join(", ") || "None"
+  }</p>
     <${Table} columns=${COLUMNS} rows=${data.services} />`;
 
 export const ServiceHealth = ({ data }) =>
@@ -30,4 +44,4 @@ export const ServiceHealth = ({ data }) =>
     <${LastLines} lines=${data.last_log_lines} />`;
 
 export const LastLines = ({ lines }) =>
-  lines?.length > 0 && html`<pre class="log from-end" tabindex="0"><span>${lines.join("\n")}</span></pre>`;
+  lines?.length > 0 && html`<div class="log from-end" tabindex="0"><div>${lines.join("\n")}</div></div>`;
