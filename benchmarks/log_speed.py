@@ -9,6 +9,7 @@ import argparse
 import asyncio
 import gzip
 import json
+import math
 import random
 import shlex
 import subprocess
@@ -131,11 +132,13 @@ def serving(folder, path):
 
 async def measure_file(folder, kind, gigabytes):
     path = folder / f"{kind}.log"
-    write_log(path, kind, gigabytes, time.time())
+    end = time.time()
+    write_log(path, kind, gigabytes, end)
+    recent = {"minutes": 30 + math.ceil((time.time() - end) / 60)}  # Writing the log takes time.
     connect, file, errors = serving(folder, path), shlex.quote(str(path)), shlex.quote(ERRORS[kind])
     search, drain = "search_log_by_keyword", shlex.join([sys.executable, "-c", DRAIN])
     for question, tool, arguments, command in (
-        ("errors of 30 minutes", "get_recent_errors", {}, f"rg -c {errors} {file}"),
+        ("errors of 30 minutes", "get_recent_errors", recent, f"rg -c {errors} {file}"),
         ("newest 50", search, {"keyword": COMMON}, f"rg -i {COMMON} {file} | tail -50"),
         ("rare word", search, {"keyword": RARE.lower()}, f"rg -i {RARE} {file}"),
         ("all errors", "get_log_patterns", {"level": "error"}, f"rg {errors} {file} | {drain}"),

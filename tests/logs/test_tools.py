@@ -55,6 +55,19 @@ async def test_names_vary_but_outcomes_do_not(logs):
     }
 
 
+async def test_requests_are_grouped_by_status(logs):
+    requests = [(1, 502, "curl/8"), (2, 502, "Mozilla/5.0 (X11)"), (3, 504, "curl/8")]
+    line = '10.0.0.9 - - [14/Mar/2026:15:09:26 +0000] "GET /a/{} HTTP/1.1" {} 9 "-" "{}"\n'
+    logs.write("".join(line.format(*request) for request in requests))
+
+    groups = (await logs.call("get_log_patterns", level="error"))["groups"]
+
+    assert [(group["pattern"], group["count"]) for group in groups] == [
+        ("HTTP 502 for GET <*>", 2),
+        ("HTTP 504 for GET <*>", 1),
+    ]
+
+
 async def test_one_fatal_line_survives_a_flood(logs):
     flood = [ago(5, f"ERROR {text}") for text in sentences(6_000)] + [ago(4, "ERROR again")] * 50
     logs.write("".join([*flood, ago(9, "FATAL the disk is gone")]))

@@ -10,11 +10,10 @@ from itertools import chain
 
 from ops_common.errors import UserError
 from ops_common.results import Gap, clip
-from ops_logs import traces
 from ops_logs.levels import Level
 from ops_logs.logfile import END
 from ops_logs.needles import level_needle
-from ops_logs.patterns import cluster, signature
+from ops_logs.patterns import cluster, gist, signature
 from ops_logs.presenting import Ref, fitted, level_name, masked, moment, shorten
 from ops_logs.records import Record
 from ops_logs.results import Group, Groups
@@ -24,7 +23,6 @@ BUCKETS = 12
 _MOST_KINDS = 5_000
 _MOST_SHOWN = 100
 _CLOCK_SKEW_SECONDS = 600
-_LONGEST_MESSAGE = 2_000
 
 
 @dataclass(slots=True)
@@ -75,11 +73,11 @@ class _Tally:
                 logs.scan.floor = (math.inf, END, END)
 
         self._looking_back = True
-        logs.scan.since, logs.scan.until = since, until
+        logs.scan.since, logs.scan.until, logs.scan.late_seconds = since, until, 0
         logs.run(take)
 
     def _kind_of(self, record: Record) -> _Kind:
-        message = traces.headline(record.message)[:_LONGEST_MESSAGE]
+        message = gist(record.message)
         key = (record.source, record.level, record.tag, signature(message))
         return self.kinds.get(key) or self._add(key, message, record)
 

@@ -8,10 +8,13 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
+from ops_logs import traces
 from ops_logs.levels import LEVEL_NAMES
 
 ANY = "<*>"
 
+_LONGEST_GIST = 2_000
+_REQUEST = re.compile(rb'"([A-Z]+ [^ ]{1,2000}) HTTP/[\d.]+" (\d{3}) ')
 _SEPARATORS = b"\t\"'()[]{}<>,;:=|"
 # Joiners become letters, so that `req-a1` is one word, which is dropped as a whole.
 _TO_WORDS = bytes.maketrans(_SEPARATORS + b"-_./@$*!?#+&%\\", b" " * len(_SEPARATORS) + b"Q" * 14)
@@ -19,14 +22,14 @@ _TO_WORDS = bytes.maketrans(_SEPARATORS + b"-_./@$*!?#+&%\\", b" " * len(_SEPARA
 _TOKEN = re.compile(
     r"""[a-z][a-z0-9+]{1,9}://[^\s"'<>]+  # a URL
     | /[\w/.%~-]*+\?[^\s"'<>]+  # a path with a query
-    | \[masked\]
-    | [\w$@%+/\\~*#&-]++(?:\.++[\w$@%+/\\~*#&-]++)*+(?::\d{2,5}\b)?
+    | \[masked\] | ^HTTP\ \d{3}
+    | [\w$@%+/\\~*#&-]++(?:(?:\.++[\w$@%+/\\~*#&-]++)++(?::\d{2,5}\b)?)?
     | [^\x00-\x7f]+ | \s+ | .""",
     re.VERBOSE | re.ASCII,
 )
 _DAYS_AND_MONTHS = "Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 _VALUE = re.compile(
-    rf"""\D*\d.*
+    rf"""(?!HTTP\ )\D*\d.*
     | (?:[a-z+]+://|[~.]*/|\\|[^/]*/[^/]*/|[^/]*\.[^/]*/).+ | /
     | [^@]+@.+
     | (?:[a-z-]+\.)+(?:com|net|org|edu|gov|io|local|internal|arpa|[a-z][a-z])
@@ -34,7 +37,7 @@ _VALUE = re.compile(
     | {_DAYS_AND_MONTHS}""",
     re.VERBOSE,
 )
-_UNIT = re.compile(r"[KMGT]i?B|[kmg]b|[mnu]?s|secs?|min")
+_UNIT = re.compile(r"(?:[KMGT]i?)?B|[kmg]b|[mnu]?s|secs?|min")
 _GLUE = re.compile(r"[\s:,.<>/@#+-]")
 _HEADER_FIELD = re.compile(
     r"[\s:|,-]*(?:\[(?:[^\]]*\d[^\]]*|main *|MainThread)\]+|[\d#.:,TZ+/-]*\d[:Z]?(?!\S)"
@@ -49,8 +52,18 @@ _FEW, _MANY = 3, 8
 Template = tuple[str, ...]
 
 
+def gist(message: bytes) -> bytes:
+    """The part of a message that decides its pattern."""
+    if request := _REQUEST.match(message):
+        # The status is the one number that matters, and the client's name does not.
+        return b"HTTP %b for %b" % (request[2], request[1])
+    return traces.headline(message)[:_LONGEST_GIST]
+
+
 def signature(message: bytes) -> Hashable:
     """Cheap, and the same only for messages with the same words apart from their numbers."""
+    if message.startswith(b"HTTP "):
+        return message[:8], signature(message[8:])
     if message.isascii():
         return tuple(filter(bytes.isalpha, message.translate(_TO_WORDS).split()))
     return message.translate(None, b"0123456789")
@@ -135,7 +148,7 @@ def _varies(family: list[Template], place: int) -> bool:
     words = [template[place] for template in family if template[place] != ANY]
     fixed = [token for at, token in enumerate(model) if at != place and _is_word(token)]
     before = [token for token in model[:place] if _is_word(token)]
-    if not fixed:
+    if not fixed or model[place].startswith("HTTP "):
         return False
     if len(words) >= _MANY:
         return len(fixed) > 1 or bool(before)

@@ -51,6 +51,8 @@ class Scan:
     needle: Needle | None = None
     by_level: bool = False
     """Whether the needle stands for `least`, and so misses a level that is not in the text."""
+    late_seconds: float = 900
+    """How long after the time that it states a line may have been written."""
     floor: Key = (-math.inf, 0, 0)
     """Raised by whoever has enough records that are newer than this."""
     cancelled: bool = False

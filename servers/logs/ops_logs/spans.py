@@ -18,8 +18,6 @@ from ops_logs.scan import Piece, Scan
 
 _FIRST_MARKS = 12
 _EDGE_BYTES = 256 * 1024
-# A line is often written well after the time that it states, but hardly before.
-_LATE_SECONDS = 900
 _EARLY_SECONDS = 60
 
 
@@ -54,7 +52,7 @@ class WholeFile:
         if self.file.seekable:
             return self._spans or None
         first = self.file.mark(0) if self.file.layout.dated else None
-        return [] if first and min(first.times) - _LATE_SECONDS > scan.until else None
+        return [] if first and min(first.times) - scan.late_seconds > scan.until else None
 
     def read(self, scan: Scan) -> Iterator[list[Record]]:
         return read_range(self.file, scan)
@@ -113,7 +111,7 @@ class _Span:
 
     def narrow(self, scan: Scan, size: int) -> list[Piece] | None:
         earliest, latest = self._bounds
-        if latest + _EARLY_SECONDS < scan.since or earliest - _LATE_SECONDS > scan.until:
+        if latest + _EARLY_SECONDS < scan.since or earliest - scan.late_seconds > scan.until:
             return []
         inside = [scan.since <= mark.times[0] <= scan.until for mark in (self.start, self.end)]
         if self.size <= (size if all(inside) else min(size, _EDGE_BYTES)):

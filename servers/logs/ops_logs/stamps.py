@@ -54,7 +54,7 @@ _FIELDS = {
 }
 _SECONDS = r"(?P<second>[0-6]?\d(?:[.,]\d{1,9}|:\d{1,3}(?!\d))?)"
 _ZONE = (
-    r"(?: ?(?P<half>[AP]M)\b)?"
+    "(?:(?: |\u202f)?(?P<half>[AP]M))?"
     r"(?: ?(?P<zone>(?:UTC|GMT)?[+-](?:0\d|1[0-4])(?::?[0134][05])?"
     rf"|{'|'.join(_ZONE_HOURS)}|(?:Africa|America|Asia|Australia|Europe|Pacific)/[\w/]+)\b)?"
 )

@@ -14,7 +14,7 @@ _EXCEPTION = (
     r"|(?:[a-z_]\w*\.)+[A-Z]\w+(?:: |$)"
 )
 _CHAIN = r"During handling of the above|The above exception was"
-_GO = r"goroutine \d+ \[|created by \S+|\[signal SIG|[\w./-]+\.[\w.*()\[\]]+\([^()]*\)$"
+_GO = r"goroutine \d+ \[|created by |\[signal SIG|[\w/-]++\.[\w./*()\[\]-]{1,300}\([^()]{0,300}\)$"
 _OTHER = r"[Ss]tack ?(?:back)?trace:|[})\]]+,?$"
 
 # Any line that may belong to the one before it. journalctl is given this pattern too.
