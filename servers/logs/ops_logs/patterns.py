@@ -40,7 +40,8 @@ _VALUE = re.compile(
 _UNIT = re.compile(r"(?:[KMGT]i?)?B|[kmg]b|[mnu]?s|secs?|min")
 _GLUE = re.compile(r"[\s:,.<>/@#+-]")
 _HEADER_FIELD = re.compile(
-    r"[\s:|,-]*(?:\[(?:[^\]]*\d[^\]]*|main *|MainThread)\]+|[\d#.:,TZ+/-]*\d[:Z]?(?!\S)"
+    r"[\s:|,-]*(?:\[(?:[^\]]*\d[^\]]*|main *|MainThread)\]+|\[[^\]]*\](?= +\w+\.\w+\.)"
+    r"|[\d#.:,TZ+/-]*\d[:Z]?(?!\S)"
     r"|\[?(?:\w+:(?=[a-z]+\]))?(?P<level>[A-Za-z]+)(?: *\]|:|(?<=[A-Z])\b(?=\s\S)))"
 )
 _NAMES_A_THING = frozenset(
