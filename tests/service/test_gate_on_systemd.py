@@ -218,3 +218,13 @@ async def test_a_restart_of_the_bus_itself_is_followed_to_its_end(desk, stage):
     result = await desk.restart(service="dbus")
     assert (result["outcome"], result["new_pid"]) == ("restarted", stage.pid("dbus"))
     assert result["new_pid"] != result["old_pid"]
+
+
+def test_explain_names_the_rule_for_each_unit_that_restarts_along(stage):
+    stage.add("broker", start=True)
+    stage.add("mailer", unit="PartOf=broker.service", start=True)
+    stage.configure(rules=[*may_restart("broker"), {"who": "alice", "allow": "restart"}])
+    shown = stage.run("access", "explain", "alice", "broker.service").stdout
+    assert "restart: allowed\n  broker: rule 2 in " in shown
+    assert "\n  mailer: rule 3 in " in shown
+    assert "approve: denied" in shown
