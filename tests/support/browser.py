@@ -23,7 +23,9 @@ class Visitor:
     """One person's browser. `faults` gathers the page's script errors and policy violations."""
 
     def __init__(self, browser, **options):
-        self.context = browser.new_context(**{"viewport": DESKTOP} | options)
+        # Without a GPU, one turning spinner keeps a core busy.
+        usual = {"viewport": DESKTOP, "reduced_motion": "reduce"}
+        self.context = browser.new_context(**usual | options)
         self.context.set_default_timeout(PATIENCE_MS)
         self.faults = []
         self.context.on("weberror", lambda error: self.faults.append(str(error.error)))

@@ -18,7 +18,7 @@ export function Confirmation({ asked, turnEnded }) {
   const answering = useAction(async (accepted) => {
     if (accepted && !form.current.reportValidity()) return;
     const content = !accepted ? {} : isYesOrNo ? { confirm: true } : valuesOf(form.current, fields);
-    const path = `/conversations/${encodeURIComponent(asked.conversation_id)}/confirmations/${asked.confirmation_id}`;
+    const path = `/conversations/${asked.conversation_id}/confirmations/${asked.confirmation_id}`;
     await begin(path, { action: accepted ? "accept" : "decline", content });
   });
 

@@ -13,7 +13,7 @@ export function Conversation({ id }) {
   const { changed } = useContext(App);
   const { title = "Conversation", turns, earlier, offline, error, loadEarlier } = useConversation(path);
   const scroller = useFollowing(turns);
-  const asking = useAsking(decodeURIComponent(id));
+  const asking = useAsking(id);
   const ask = useCallback(asking.run, []);
   const stopping = useAction(() => post(`${path}/stop`));
   const extending = useAction(loadEarlier);

@@ -54,7 +54,7 @@ function Conversations({ revision, link }) {
       ${[...Map.groupBy(data ?? [], periodOf)].map(
         ([period, headings]) =>
           html`<div class="label">${period}</div>
-            ${headings.map(({ id, title }) => link(`c/${encodeURIComponent(id)}`, html`<span>${title}</span>`))}`,
+            ${headings.map(({ id, title }) => link(`c/${id}`, html`<span>${title}</span>`))}`,
       )}
       ${data?.length === 0 && html`<p class="muted">${search ? "Nothing matches." : "No conversations yet."}</p>`}
     </div>`;
