@@ -36,7 +36,7 @@ function Investigations({ before }) {
 function Investigation({ of: investigation }) {
   const { host, alerts, note, restart, created_at, resolved_at } = investigation;
   // Findings are a record of the past. Only the restart that the hub still offers gets a button.
-  const findings = investigation.findings.map((each) => ({ ...each, restart_helps: each.service === restart }));
+  const findings = investigation.findings.map((each) => ({ ...each, hosts: [host], restart_helps: each.service === restart }));
   const columns = [
     ["Alert", (alert) => alert.name],
     ...(host ? [] : [["About", subject]]),

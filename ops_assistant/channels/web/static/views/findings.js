@@ -39,13 +39,13 @@ const Grounds = ({ finding }) =>
 /** These only ask. The server's confirmation still follows. */
 export function RestartOffers({ findings }) {
   const ask = useContext(Ask);
-  const services = new Set(findings.filter((each) => each.restart_helps && each.service).map((each) => each.service));
+  const services = new Map(findings.filter((each) => each.restart_helps && each.service).map((each) => [each.service, each.hosts]));
   return (
     services.size > 0 &&
     html`<div class="offers">
       ${[...services].map(
-        (service) =>
-          html`<button type="button" class="button" onClick=${() => ask(`/restart ${service}`)}>
+        ([service, hosts]) =>
+          html`<button type="button" class="button" onClick=${() => ask(`/restart ${service}${hosts ? ` on ${hosts.join(",")}` : ""}`)}>
             <${Icon} name="rotate-cw" />Restart ${service}…
           </button>`,
       )}
