@@ -14,6 +14,8 @@ ASIDES = ("certificate_expiring", "zombies", "restarted")
 
 
 def is_cause(finding: Finding) -> bool:
+    if finding.cause in ("disk_full", "inodes_full"):  # Nearly full breaks nothing yet.
+        return finding.severity == "critical"
     return finding.severity != "info" and finding.cause not in (*SYMPTOMS, *ASIDES)
 
 

@@ -8,7 +8,7 @@ from ops_assistant.diagnosis.facts import Groups, Health, Matches, Overview
 from ops_assistant.diagnosis.investigation import Investigation
 from ops_assistant.diagnosis.leads import LEADS
 from ops_assistant.diagnosis.leads.case import Case
-from ops_assistant.diagnosis.ranking import is_cause, ranked
+from ops_assistant.diagnosis.ranking import is_cause, ranked, without_repeats
 from ops_common.clues import STALE_AFTER, Output
 from ops_common.results import Finding
 from ops_common.words import duration
@@ -43,7 +43,7 @@ async def explain_service(
 
     case = Case(investigation, health, explain_other)
     followed = await asyncio.gather(*map(partial(_follow, case), ranked(findings)))
-    findings = [finding for each in followed for finding in each]
+    findings = without_repeats(finding for each in followed for finding in each)
     findings.sort(key=lambda finding: finding.severity == "info")
     if all(finding.severity == "info" for finding in findings):
         return [_healthy(health), *findings]

@@ -17,8 +17,8 @@ ENDINGS = [
         "address_unavailable",
         "10.9.9.9:80",
     ),
-    ("write /data/wal/0001: no space left on device", "disk_full", "/data/wal/0001"),
-    ("Error: Speicher voll (os error 28)", "disk_full", None),
+    ("write /data/wal/0001: no space left on device", "no_space", "/data/wal/0001"),
+    ("Error: Speicher voll (os error 28)", "no_space", None),
     ("Error: ENOSPC: System limit for number of file watchers reached", "watch_limit", None),
     ("OSError: [Errno 122] Disk quota exceeded: '/home/a/b'", "disk_quota", "/home/a/b"),
     (

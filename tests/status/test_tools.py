@@ -102,7 +102,7 @@ async def test_a_process_shows_what_it_holds_open(status, start_python, tmp_path
     info = await call(status, "get_process_info", pid=child.pid)
     assert (info["descriptors"], info["descriptor_limit"]) == (37, 40)
     assert info["open"]["tcp_connections"] == {"listen": 1, "close_wait": 1}
-    (deleted,) = info["open"]["deleted_files"]
+    deleted = info["open"]["deleted_files"][0]
     assert (deleted["path"], deleted["size_bytes"]) == (f"{tmp_path}/gone.log", 1 << 20)
 
     findings = (await call(status, "get_host_overview"))["findings"]

@@ -12,7 +12,7 @@ from ops_common.results import Finding
 LEADS: dict[str, Callable[[Case, Finding], Awaitable[list[Finding]]]] = {
     "port_in_use": ports.who_holds_the_port,
     "probe_refused": ports.where_it_listens,
-    "disk_full": files.what_fills_the_disk,
+    "no_space": files.what_fills_the_disk,
     "disk_filling": files.what_floods_the_log,
     "read_only": files.why_read_only,
     "permission_denied": files.who_owns_the_path,

@@ -16,8 +16,6 @@ async def what_fills_the_disk(case: Case, finding: Finding) -> list[Finding]:
     if disks is None:
         return [finding]
     full = [it for it in disks.findings if it.cause in ("disk_full", "inodes_full")]
-    if finding.culprit in [it.culprit for it in full] and finding.summary.startswith("The disk"):
-        return [finding]
     # Where the error names no path, a mount that the service mentions is the likeliest.
     health = case.health
     mentions = f"{health.command} {health.working_directory} {health.last_log_lines}"

@@ -71,7 +71,7 @@ def _examine(survey: Survey, mount: Mount, descriptors: Descriptors, seconds: fl
     opened = sizes_and_holders()
     walk = _Walk(mount.point, skipped={other.point for other in inside})
     walk.run(started + seconds)
-    if walk.pending:
+    if walk.pending and seconds:
         survey.miss(what, "timeout", f"Counted {walk.files[mount.point]} files, not all.")
     elif walk.denied:
         survey.miss(what, "denied", f"{walk.denied} folders are closed to this account.")

@@ -105,8 +105,12 @@ class Disks:
             }
         if wanted := [m for m, it in filesystems.items() if largest or it.is_full or it.is_filling]:
             descriptors = descriptors or scan_descriptors(survey)
-            seconds = LONG_WALK_SECONDS if largest else QUICK_WALK_SECONDS
-            calls = {each: start_examining(survey, each, descriptors, seconds) for each in wanted}
+            calls = {
+                mount: start_examining(
+                    survey, mount, descriptors, _walk_seconds(filesystems[mount], largest)
+                )
+                for mount in wanted
+            }
             for mount, call in calls.items():
                 contents = survey.attempt(f"contents of {text(mount.point)}", call.result)
                 filesystems[mount] = filesystems[mount].model_copy(update={"contents": contents})
@@ -165,6 +169,11 @@ class Disks:
         # Something was mounted meanwhile, and its growth needs two readings as well.
         time.sleep(SHORTEST_WINDOW_SECONDS)
         return self.space.window()
+
+
+def _walk_seconds(filesystem: Filesystem, largest: bool) -> float:
+    """One that is only filling needs no walk: the file that grows is among the open ones."""
+    return LONG_WALK_SECONDS if largest else QUICK_WALK_SECONDS if filesystem.is_full else 0
 
 
 def _used(figures: os.statvfs_result) -> int:

@@ -45,7 +45,7 @@ Table = dict[int, Stat]
 
 
 def read_stat(pid: int) -> Stat:
-    descriptor = os.open(f"/proc/{pid}/stat", os.O_RDONLY)
+    descriptor = os.open(b"/proc/%d/stat" % pid, os.O_RDONLY)
     try:
         line = os.read(descriptor, 1024)
     finally:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Literal
 
@@ -171,8 +171,7 @@ class ProcessView:
             return None
         with self._survey.reading("command lines"):
             raw = read_memory_file(stat.pid, "cmdline", blocked=stat.state == "blocked")
-            arguments = text(raw[:COMMAND_BYTES_SEARCHED]).rstrip("\0").split("\0")
-            return mask_command(arguments) if raw else None
+            return _masked(raw[:COMMAND_BYTES_SEARCHED]) if raw else None
         return None
 
     def _count_descriptors(self, pid: int) -> int | None:
@@ -183,6 +182,11 @@ class ProcessView:
         except (FileNotFoundError, ProcessLookupError):
             pass
         return None
+
+
+@lru_cache(maxsize=256)
+def _masked(cmdline: bytes) -> str:
+    return mask_command(text(cmdline).rstrip("\0").split("\0"))
 
 
 def wait_channel(pid: int) -> str | None:

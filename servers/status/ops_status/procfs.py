@@ -1,9 +1,9 @@
 """Small reads of the kernel's files."""
 
 import os
-import pwd
 from functools import cache
 
+from ops_common.identity import account_name
 from ops_common.results import Model
 
 
@@ -47,9 +47,5 @@ def percent(part: float, whole: float) -> float:
     return round(100 * part / whole, 1) if whole else 0.0
 
 
-@cache
-def user_name(uid: int) -> str:
-    try:
-        return pwd.getpwuid(uid).pw_name
-    except KeyError:
-        return str(uid)
+# A look-up may go to a directory server.
+user_name = cache(account_name)

@@ -14,7 +14,7 @@ STORAGE = (
         "Raise fs.inotify.max_user_watches and max_user_instances with sysctl.",
     ),
     Signature(
-        "disk_full",
+        "no_space",
         errnos("ENOSPC", r"\bdisk (?:is )?full|not enough (?:disk )?space|out of disk space"),
         "there is no space left on the disk for {culprit|its files}",
         "Free space or inodes on that filesystem.",
