@@ -104,6 +104,12 @@ async def test_a_sparse_hole(logs):
     assert (await logs.call("get_log_context", ref=match["ref"]))["record"] == match
 
 
+async def test_the_format_is_learnt_past_a_hole_that_was_copied(logs):
+    logs.write(b"\0" * 3_000_000 + b"14.03.2026 10:00:00 ERROR x\n" * 2)
+
+    assert await logs.found("x", "time") == ["2026-03-14T10:00:00Z"] * 2
+
+
 async def test_a_huge_line(logs):
     logs.write(line(7) + line(8, f"ERROR {'a ' * 1_500_000}needle{' b' * 1_500_000}") + line(9))
 

@@ -117,13 +117,14 @@ async def test_the_kernel_is_always_a_known_name(client):
     assert errors["coverage"] == {"read": ["journal"], "gaps": []}
 
 
-async def test_no_access_to_the_journal_is_not_no_errors(host):
+async def test_no_access_is_not_no_errors(host):
+    host.run("chmod", "600", "/srv/api.log")
     async with host.stdio_client("logs", user="65534") as client:
-        errors = await call(client, "get_recent_errors", service="vault")
+        errors = await call(client, "get_recent_errors", service="api")
 
-    (gap,) = errors["coverage"]["gaps"]
-    assert (gap["what"], gap["reason"]) == ("journal", "denied")
-    assert "systemd-journal" in gap["detail"]
+    gaps = [(gap["what"], gap["reason"]) for gap in errors["coverage"]["gaps"]]
+    assert gaps == [("journal", "denied"), ("/srv/api.log", "denied")]
+    assert errors["coverage"]["read"] == []
 
 
 async def test_rules_limit_entries_by_their_unit(host, client):

@@ -84,7 +84,9 @@ _RULES = {
 }
 _RULE_FOR_WORD = [(word, rule) for words, rule in _RULES.items() for word in words]
 # A line of a key whose header is in another record.
-_KEY_LINE = r"(?m)(?:^|(?<=: ))(?=\S{0,63}[g-z])(?-i:(?=\S{0,63}[A-Z]))([a-z0-9+/]{64,76}={0,2})$"
+_KEY_LINE = (
+    r"(?m)(?:^|(?<=[:f] ))(?=\S{0,63}[g-z])(?-i:(?=\S{0,63}[A-Z]))([a-z0-9+/]{64,76}={0,2})$"
+)
 
 _NO_SECRET = re.compile(r"(?i)(?:null|none|nil|<nil>|true|false|yes|no|undefined|\*+)[)}\].]*")
 # After "token: " these explain a failure. "token=expired" may be anything, and is masked.

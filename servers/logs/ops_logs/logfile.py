@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from os import stat_result
 from pathlib import Path
 
@@ -18,8 +18,8 @@ BLOCK_BYTES = 512 * 1024
 LONGEST_RECORD_BYTES = 8 * 1024 * 1024
 END = 2**62
 _SAMPLE_BYTES = 32 * 1024
-_SAMPLE_LINES = 40
-_HEAD_BYTES = 1024
+_SAMPLE_LINES = 25
+_MARK_LINES = 6
 
 
 @dataclass(frozen=True)
@@ -49,27 +49,26 @@ class LogFile:
 
     @cached_property
     def layout(self) -> Layout:
-        head = self._lines_at(self.start, _SAMPLE_BYTES)
-        lines = [line for _, line in head[:_SAMPLE_LINES]]
-        if self.seekable and len(head) > _SAMPLE_LINES:
-            head = self._lines_at(max(self.size - _SAMPLE_BYTES, self.start), _SAMPLE_BYTES)
-        lines += [line for _, line in head[1:][-_SAMPLE_LINES:] if len(head) > _SAMPLE_LINES]
-        layout = Layout([line for line in lines if line.strip()], self.clock)
+        sample = self._lines_at(self.start, _SAMPLE_BYTES)
+        if self.seekable and self.size > self.start + _SAMPLE_BYTES:
+            sample += self._lines_at(self.size - _SAMPLE_BYTES, _SAMPLE_BYTES + 1)[1:]
+        del sample[_SAMPLE_LINES:-_SAMPLE_LINES]
+        layout = self._layout_of(sample)
         if layout.dated:
             return layout
         # A banner or a dump can fill both ends.
-        wider = self._lines_at(self.start, BLOCK_BYTES, whole=False)
-        lines = [line[:_HEAD_BYTES] for _, line in wider[:: len(wider) // 200 + 1] if line.strip()]
-        return Layout(lines, self.clock)
+        wider = self._lines_at(self.start, 32 * _SAMPLE_BYTES)
+        return self._layout_of(wider[:: len(wider) // 200 + 1] or sample)
 
     def mark(self, offset: int) -> Mark | None:
         """The first record that starts at or after `offset`, if one is near."""
         for size in (2048, 128 * 1024):
             lines = self._lines_at(max(offset - 1, self.start), size)[offset > self.start :]
-            anchors = [(at, line) for at, line in lines[:MOST_LINES] if self.layout.is_anchor(line)]
+            found = (each for each in lines[:MOST_LINES] if self.layout.is_anchor(each[1]))
+            anchors = list(islice(found, _MARK_LINES))
             if not self.layout.dated and anchors:
                 return Mark(anchors[0][0], [self.clock.written])
-            if times := [time for _, line in anchors[:8] if (time := self.layout.time_of(line))]:
+            if times := [time for _, line in anchors if (time := self.layout.time_of(line))]:
                 return Mark(anchors[0][0], times)
         return None
 
@@ -169,14 +168,15 @@ class LogFile:
             elif self.layout.dated:
                 time = record.time
 
-    def _lines_at(self, offset: int, size: int, *, whole: bool = True) -> list[tuple[int, bytes]]:
+    def _layout_of(self, sample: list[tuple[int, bytes]]) -> Layout:
+        return Layout([line for _, line in sample if line.strip()], self.clock)
+
+    def _lines_at(self, offset: int, size: int) -> list[tuple[int, bytes]]:
+        """The lines that end within `size` bytes, cleaned, each with its offset."""
         data = self.content.read(offset, size)
-        lines = data.split(b"\n")
-        if whole and len(data) == size:
-            lines.pop()
-        return list(zip(_starts(lines, offset), clean(data).split(b"\n"), strict=False))[
-            : len(lines)
-        ]
+        starts = _starts(data.split(b"\n"), offset)
+        lines = list(zip(starts, clean(data).split(b"\n"), strict=False))
+        return lines[:-1] if len(data) == size else lines
 
 
 def _starts(lines: list[bytes], first: int = 0) -> Iterator[int]:
