@@ -86,14 +86,17 @@ def ask(hub):
 
 def measure(size, listed):
     with ScriptedModel() as model, running_fleet(size, listed, model) as hub:
+        process = psutil.Process(hub.process.pid)
+        spent = sum(process.cpu_times()[:2])
         rounds = [ask(hub) for _ in range(ROUNDS)]
+        cpu = (sum(process.cpu_times()[:2]) - spent) / ROUNDS
         assert all(answered == size for _, answered in rounds), rounds
         model.script(call("get_recent_errors"), "Done.")
         hub.ask("alice", "any errors?")
         before, after = (len(json.dumps(request)) for request in model.requests)
-        megabytes = psutil.Process(hub.process.pid).memory_info().rss / 1e6
+        megabytes = process.memory_info().rss / 1e6
     seconds = median(seconds for seconds, _ in rounds)
-    print(f"{size:>6} {seconds:>8.3f} {before:>13,} {after:>12,} {megabytes:>7.0f}", flush=True)
+    print(f"{size:>6} {seconds:>8.3f} {cpu:>8.3f} {before:>13,} {after:>12,} {megabytes:>7.0f}")
     return seconds, after
 
 
@@ -120,7 +123,7 @@ def main():
     parser.add_argument("sizes", nargs="*", type=int, default=[1, 20, 200, 500, 1000])
     parser.add_argument("--listed", action="store_true")
     options = parser.parse_args()
-    print(" hosts  seconds  first prompt  with result  hub MB")
+    print(" hosts  seconds  hub CPU  first prompt  with result  hub MB")
     found = {size: measure(size, options.listed) for size in options.sizes}
     targets = [("An idle host, in MB", asyncio.run(idle_megabytes()), MAX_IDLE_MB)]
     if {1, 200} <= found.keys():

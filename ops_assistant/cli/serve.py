@@ -1,5 +1,6 @@
 import asyncio
 import os
+import resource
 import signal
 import socket
 import sys
@@ -39,6 +40,8 @@ from ops_common.secrets import stored_secret
 from ops_common.settings import Settings
 from ops_common.watchdog import WatchedServer
 
+MAX_OPEN_FILES = 65_536
+
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), help="Default: 8765. 0 picks a free one.")
@@ -51,6 +54,9 @@ def serve(
 ) -> None:
     """Run the hub and this machine's three servers, and print a sign-in link."""
     start_observing(settings, "hub")
+    # Each host takes a socket, and the usual soft limit is 1,024.
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, MAX_OPEN_FILES), most_files))
     # Ending by an exception, as Ctrl-C does, stops everything that was started.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda *_: signal.raise_signal(signal.SIGINT))

@@ -39,17 +39,21 @@ def failed(host: str, reason: Reason, text: str) -> Failure:
     return Failure(text, ok=False, host=host, reason=reason)
 
 
-def is_read_only(tool: types.Tool | None) -> bool:
-    return bool(tool and tool.annotations and tool.annotations.read_only_hint)
+def is_read_only(tool: types.Tool) -> bool:
+    return bool(tool.annotations and tool.annotations.read_only_hint)
 
 
 async def call(
-    connection: Connection, invocation: Invocation, key: HubKey, on_clock: Callable[[int], None]
+    connection: Connection,
+    invocation: Invocation,
+    key: HubKey,
+    on_clock: Callable[[int], None],
+    *,
+    repeatable: bool,
 ) -> Reply | Question:
     """`on_clock` is told how many seconds the host's clock is ahead."""
     host = connection.host
     restarted = f"The connection to {connection.label} was down, and was opened again."
-    repeatable = is_read_only(connection.tools.get(invocation.name))
     seconds = READ_SECONDS if repeatable else ACTION_SECONDS
     for _attempt in range(2 if repeatable else 1):
         try:

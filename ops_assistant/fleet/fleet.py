@@ -88,7 +88,7 @@ class Fleet:
             named, arguments = address(self.hosts, invocation.arguments)
             invocation = replace(invocation, arguments=arguments)
             if invocation.name == LIST_HOSTS.name:
-                return self._list_hosts(invocation, named)
+                return list_hosts(self.visible(invocation.caller, named), arguments)
             tool = await self._tool(invocation)
             if tool.read_only and not invocation.answer:
                 return await self._read(invocation, named, _row_limit(tool, invocation))
@@ -109,6 +109,12 @@ class Fleet:
             return await _only(named or self._all()).call(invocation, beside)
         except UserError as error:
             return Reply(str(error), ok=False)
+
+    def visible(self, caller: Caller, named: list[Host] | None) -> list[Host]:
+        """Whoever may read one host may know of the others, since answers name them too."""
+        if not self._access.hosts_allowing(caller, "read", self.hosts):
+            self._access.require(Request(caller, "read", self._all()[0].name))
+        return named or self._all()
 
     async def _read(
         self,
@@ -147,11 +153,6 @@ class Fleet:
             return await rolling.propose(invocation, named, batch_size)
         holder = await rolling.sole_holder(invocation, hosts, self.wait_seconds)
         return await holder.call(invocation)
-
-    def _list_hosts(self, invocation: Invocation, named: list[Host] | None) -> Reply:
-        if not self._access.hosts_allowing(invocation.caller, "read", self.hosts):
-            self._access.require(Request(invocation.caller, "read", self._all()[0].name))
-        return list_hosts(named or self._all(), invocation.arguments)
 
     def _all(self) -> list[Host]:
         return select(self.hosts, "*")

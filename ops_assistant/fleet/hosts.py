@@ -74,7 +74,9 @@ class Host:
         if connection is None or (only_read and not calling.is_read_only(connection.tools[listed])):
             text = f"{self.name} does not offer {invocation.name}. Check its version and servers."
             return failed(self.name, "unsupported", text)
-        outcome = await calling.call(connection, invocation, self.key, self._set_clock)
+        outcome = await calling.call(
+            connection, invocation, self.key, self._set_clock, repeatable=only_read
+        )
         if isinstance(outcome, Question) and outcome.expires_at:
             offset = timedelta(seconds=self.clock_offset_seconds)
             return replace(outcome, expires_at=outcome.expires_at - offset)

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from typing import Generic, TypeVar
 
 import structlog
@@ -40,6 +41,7 @@ class Survey(Generic[Answer]):
         self._answers: dict[Host, Answer | Failure] = {}
         self._lull = _Lull()
         self._any_succeeded = asyncio.Event()
+        self._slowest_seconds = 0.0
         self._complete = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
 
@@ -53,7 +55,11 @@ class Survey(Generic[Answer]):
         return [host for host in self.hosts if host not in self._answers]
 
     async def run(self, wait_seconds: float) -> dict[Host, Answer | Failure]:
-        jobs = [*map(self._hear, self.hosts), self._drop_silent(), self._drop_slow(wait_seconds)]
+        jobs = [
+            *map(self._hear, self.hosts),
+            self._drop_silent(wait_seconds),
+            self._drop_slow(wait_seconds),
+        ]
         self._tasks += map(asyncio.create_task, jobs)
         try:
             await self._complete.wait()
@@ -63,17 +69,19 @@ class Survey(Generic[Answer]):
         return self.answers
 
     async def _hear(self, host: Host) -> None:
+        started = time.monotonic()
         try:
             answer: Answer | Failure = await self._ask(host)
         except Exception:
             log.exception("asking a host failed", host=host.name)
             answer = failed(host.name, "failed", "The hub's log has the cause.")
         if not isinstance(answer, Failure):
+            self._slowest_seconds = time.monotonic() - started
             self._any_succeeded.set()
         self._lull.interrupt()
         self._record(host, answer)
 
-    async def _drop_silent(self) -> None:
+    async def _drop_silent(self, longest_wait: float) -> None:
         """The broken host is often the slow one, so one that shows life gets more time."""
         await self._lull.lasting(LULL_SECONDS)
         probing = _Lull()
@@ -82,7 +90,10 @@ class Survey(Generic[Answer]):
         for probe in probes.values():
             probe.add_done_callback(probing.interrupt)
         await probing.lasting(PROBE_SECONDS)
-        await self._lull.lasting(PROBE_SECONDS)
+        # Where the others were slow too, the trouble is likelier the hub's or the network's.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._any_succeeded.wait(), longest_wait)
+        await self._lull.lasting(max(PROBE_SECONDS, min(2 * self._slowest_seconds, longest_wait)))
         for host, probe in probes.items():
             if not probe.done():
                 text = f"{host.name} does not respond. It may be down, cut off or overloaded."

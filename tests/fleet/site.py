@@ -4,6 +4,7 @@ from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 
 import httpx2
+import psutil
 
 from ops_assistant.demo.supervisord import private_supervisord
 from ops_common.identity import HubKey, os_account
@@ -65,6 +66,16 @@ class Machine:
         (self.folder / "dies").unlink(missing_ok=True)
         if not self.pid:
             self.restart_by_hand()
+
+    @contextmanager
+    def frozen(self):
+        wanted = f"--config={self.config}"
+        (servers,) = (it for it in psutil.Process().children() if wanted in it.cmdline())
+        servers.suspend()
+        try:
+            yield
+        finally:
+            servers.resume()
 
     def flag(self, name):
         (self.folder / name).touch()

@@ -68,6 +68,17 @@ def test_a_forbidden_host_is_listed_and_its_data_stays_there(site):
     assert "No errors" not in answer
 
 
+def test_a_service_in_the_same_state_is_one_row(site):
+    site["web-3"].break_api()
+    listing = site.look("list_services")
+    rows = [(it["name"], it["state"], it["hosts"]) for it in listing["services"]]
+    assert rows[:2] == [("api", "failed", ["web-3"]), ("api", "running", ["web-1", "web-2"])]
+    assert listing["fleet"]["outliers"][0] == {
+        "host": "web-3",
+        "differences": [{"what": "services[api].state", "value": "failed", "usual": "running"}],
+    }
+
+
 def test_a_host_without_the_service_is_no_gap(site):
     health = site.look("check_service_health", service="mailer")
     (absent,) = health["fleet"]["unanswered"]

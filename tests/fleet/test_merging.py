@@ -40,7 +40,16 @@ def test_histograms_over_different_periods_share_one_axis():
 
 def test_rows_are_sorted_across_hosts_as_each_host_sorted_them():
     def processes(cpu, memory):
-        rows = [{"pid": 1, "name": "a", "state": "S", "cpu_percent": cpu, "memory_bytes": memory}]
+        rows = [
+            {
+                "pid": 1,
+                "user": "root",
+                "name": "a",
+                "state": "S",
+                "cpu_percent": cpu,
+                "memory_bytes": memory,
+            }
+        ]
         return {"processes": rows, "top_memory": rows}
 
     results = {"a": processes(1, 900), "b": processes(50, 100)}

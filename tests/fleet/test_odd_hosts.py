@@ -109,7 +109,7 @@ async def test_a_silent_host_is_given_up_long_before_a_working_one():
     with socket.create_server(("127.0.0.1", 0)) as deaf:
         hosts = (
             host("a"),
-            host("busy", wait=lambda: asyncio.sleep(3.5)),
+            host("busy", wait=lambda: asyncio.sleep(4)),
             at_port("silent", deaf.getsockname()[1]),
         )
         async with fleet_of(*hosts, wait_seconds=600) as fleet:

@@ -16,7 +16,8 @@ def propose(site, order="restart api on web-*", user="alice"):
 
 
 def outcome_of(site, asked, confirm=True):
-    return only(site.hub.answer("alice", asked, confirm=confirm), "turn_ended")["answer"]
+    answer = only(site.hub.answer("alice", asked, confirm=confirm), "turn_ended")["answer"]
+    return answer.replace("\n- ", " ")
 
 
 def refusal_of(site, order, user="alice"):
@@ -148,7 +149,7 @@ def test_it_can_be_stopped(site):
         rolling = pool.submit(site.hub.answer, "alice", asked, confirm=True)
         wait_until(lambda: site["web-2"].is_stopping)
         site.request("alice", "POST", f"/api/conversations/{asked['conversation_id']}/stop")
-        report = only(rolling.result(), "notice")["text"]
+        report = only(rolling.result(), "notice")["text"].replace("\n", " ")
     slow.unlink()
     assert report.endswith(
         "healthy: web-1. Touched, and not known to be healthy: web-2. Not touched: web-3."
@@ -178,6 +179,7 @@ def test_a_long_summary_names_every_host_and_every_exception():
     }
     summaries["web-7"] += "\nWarning: it is vital"
     summaries["web-9"] = summaries["web-9"].replace("running, pid 9", "failed")
+    summaries["web-0"] = summaries["web-0"].replace("Restart api", "Restart api2")
     question, hosts, _, *facts = summarise(summaries, 5, ["db-1"]).splitlines()
     assert (question, hosts) == (
         "Restart api on 40 hosts, 5 at a time?",
@@ -185,6 +187,8 @@ def test_a_long_summary_names_every_host_and_every_exception():
     )
     assert facts == [
         "Left out: db-1, where there is no such service",
+        "Action: Restart api2 (web-0)",
+        "Action: Restart api (the other 39)",
         "State: failed (web-9)",
         "State: running (the other 39)",
         "Warning: it is vital (web-7)",

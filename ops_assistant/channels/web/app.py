@@ -13,7 +13,7 @@ from starlette.routing import Route, WebSocketRoute
 
 from ops_assistant.accounts.passwords import PasswordCheck, ThrottledError
 from ops_assistant.channels.alerts import listing as alerts
-from ops_assistant.channels.web import chat, history, monitoring, operations, sign_in, tools
+from ops_assistant.channels.web import chat, history, hosts, monitoring, operations, sign_in, tools
 from ops_assistant.channels.web.guards import Guards
 from ops_assistant.conversations.conversation import ConflictError
 from ops_assistant.conversations.service import BusyError, NotFoundError
@@ -59,6 +59,7 @@ def create_app(hub: Hub, origins: Collection[str], hooks: Sequence[APIRouter] = 
         history.router,
         tools.router,
         operations.router,
+        hosts.router,
         alerts.router,
         *hooks,
         monitoring.router,

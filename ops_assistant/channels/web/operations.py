@@ -1,5 +1,6 @@
 """Pending approvals and the audit record. The service server decides who may see and do what."""
 
+import asyncio
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -9,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, StrictBool
 from ops_assistant.agent.tools import Invocation
 from ops_assistant.channels.web.callers import InBrowser, SignedIn, TheHub
 from ops_assistant.channels.web.tools import data_of
+from ops_assistant.hub import Hub
 from ops_common.identity import Caller
 
 LIST_TOOL = "list_operations"
@@ -37,14 +39,23 @@ class AuditQuery(BaseModel):
 
 @router.get("/approvals")
 async def pending(hub: TheHub, caller: SignedIn) -> list[dict[str, Any]]:
-    rows: list[dict[str, Any]] = []
-    cursor = ""
-    while cursor is not None:
-        call = Invocation(caller, LIST_TOOL, {"pending": True, "cursor": cursor})
-        page = data_of(await hub.fleet.invoke(call))
-        rows, cursor = rows + page["operations"], page["next_cursor"]
+    rows = await _waiting(hub, caller, "")
     # The others are questions that a client is showing to their requester.
     return [row for row in rows if row["state"] == "pending_approval"]
+
+
+async def _waiting(hub: Hub, caller: Caller, host: str, cursor: str = "") -> list[dict[str, Any]]:
+    call = Invocation(caller, LIST_TOOL, {"pending": True, "hosts": host, "cursor": cursor})
+    page = data_of(await hub.fleet.invoke(call))
+    if page["next_cursor"]:
+        return [*page["operations"], *await _waiting(hub, caller, host, page["next_cursor"])]
+    if host or not page["truncated"]:
+        return list(page["operations"])
+    # More than one merged page holds. Only single hosts have further pages.
+    absent = {name for group in page["fleet"]["unanswered"] for name in group["hosts"]}
+    asked = (_waiting(hub, caller, name) for name in hub.fleet.hosts if name not in absent)
+    pages = await asyncio.gather(*asked, return_exceptions=True)
+    return [row for rows in pages if isinstance(rows, list) for row in rows]
 
 
 @router.post("/approvals/{operation_id}")

@@ -97,9 +97,14 @@ async def sign_out(hub: TheHub, request: Request, response: Response) -> None:
 
 
 @router.get("/api/me")
-async def me(hub: TheHub, caller: SignedIn) -> dict[str, str | None]:
+async def me(hub: TheHub, caller: SignedIn) -> dict[str, str | int | None]:
     settings = hub.settings
-    return {"user": caller.user, "host": settings.host_name, "model": settings.model.name}
+    return {
+        "user": caller.user,
+        "host": settings.host_name,
+        "host_count": len(hub.fleet.hosts),
+        "model": settings.model.name,
+    }
 
 
 def _openid(request: Request) -> OpenIdClient:

@@ -21,6 +21,11 @@ def is_number(value: object) -> TypeGuard[float]:
     return type(value) in (int, float)
 
 
+def is_process(row: Data) -> bool:
+    """Its name and state say nothing of a process on another host, as a service's do."""
+    return "pid" in row and "user" in row
+
+
 def rows_in(value: object) -> list[Data]:
     return [row for row in value if isinstance(row, dict)] if isinstance(value, list) else []
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
-from ops_assistant.fleet.merging.fields import Data, gravity, is_number, rows_in
+from ops_assistant.fleet.merging.fields import Data, gravity, is_number, is_process, rows_in
 from ops_common.results import clip
 
 MAX_HOSTS = 5
@@ -79,7 +79,7 @@ def _facts(data: Data, path: str) -> Iterator[tuple[Fact, Any]]:
 
 def _row_facts(row: Data, path: str) -> Iterator[tuple[Fact, Any]]:
     name = next(filter(None, map(row.get, ("pattern", "mount", "port", "name"))), None)
-    if name and "pid" not in row:
+    if name and not is_process(row):
         path = f"{path}[{clip(str(name), TEXT_CHARACTERS)}]"
         yield (path, ""), PRESENT
         for key in ("state", "count", "percent", "inode_percent", "read_only"):

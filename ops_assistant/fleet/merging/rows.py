@@ -13,6 +13,7 @@ from ops_assistant.fleet.merging.fields import (
     gravity,
     instant,
     is_number,
+    is_process,
     without_host,
 )
 from ops_common.results import MAX_SUMMARY_CHARACTERS, clip
@@ -71,7 +72,7 @@ def identity(row: Data, host: str) -> tuple[str, ...] | None:
             str(row["severity"]),
             re.sub(r"\d+", "", without_host(row["summary"], host)),
         )
-    for keys in () if "pid" in row else _IDENTITIES:
+    for keys in () if is_process(row) else _IDENTITIES:
         if all(key in row for key in keys):
             return tuple(str(row[key]) for key in keys)
     return None

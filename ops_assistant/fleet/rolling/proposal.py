@@ -11,7 +11,7 @@ from ops_assistant.fleet.rolling.steps import ROLLING, Step, withdraw
 from ops_assistant.fleet.rolling.summary import summarise
 from ops_assistant.fleet.survey import Survey
 from ops_common.errors import UserError
-from ops_common.words import count, listing
+from ops_common.words import listing
 
 RESTART = "restart_service"
 MAX_HOSTS = 200
@@ -57,7 +57,7 @@ async def propose(invocation: Invocation, hosts: Sequence[Host], batch_size: int
         raise UserError(_refusal(answers, is_partial=bool(questions)))
     steps = {host.name: question.private for host, question in questions.items()}
     return Question(
-        host=count(len(questions), "host"),
+        host="The fleet",
         summary=summarise({it.host: it.summary for it in questions.values()}, batch_size, without),
         form=next(iter(questions.values())).form,
         expires_at=min(filter(None, (it.expires_at for it in questions.values())), default=None),

@@ -159,7 +159,7 @@ class Roll:
         ]
         return RollResult(
             outcome=next((it.outcome for it in (*bad, *good)), "declined"),
-            message=" ".join(sentences),
+            message="\n".join(sentences),
             done=done,
             failed=failed,
             untouched=untouched,

@@ -14,13 +14,17 @@ def summarise(summaries: Mapping[str, str], batch_size: int, without: Sequence[s
     hosts = list(summaries)
     sayers: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for host, summary in summaries.items():
-        for line in dict.fromkeys(summary.splitlines()[1:]):
+        question, *facts = summary.splitlines()
+        sayers["Action"][question.removesuffix(f" on {host}?")].append(host)
+        for line in dict.fromkeys(facts):
             label, _, value = line.partition(": ")
             if len(hosts) > DETAILED_HOSTS and label == "State":
                 value = re.sub(r", pid \d+$", "", value)
             if label != "Host" and (label != "Uptime" or len(hosts) <= DETAILED_HOSTS):
                 sayers[label][value].append(host)
-    subject = summaries[hosts[0]].partition("\n")[0].removesuffix(f" on {hosts[0]}?")
+    subject = max(actions := sayers["Action"], key=lambda action: len(actions[action]))
+    if len(actions) == 1:
+        del sayers["Action"]
     pace = "all at once" if batch_size >= len(hosts) > 1 else f"{batch_size} at a time"
     lines = [
         f"{subject} on {count(len(hosts), 'host')}, {pace}?",

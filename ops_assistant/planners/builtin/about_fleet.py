@@ -34,7 +34,7 @@ def warning(results: Sequence[dict[str, Any]], say: Say) -> str:
     if not groups:
         return ""
     lead = say("**Not every host answered:**", "**部分主机没有应答：**")
-    return f"{lead}\n\n{bullets(_absence(group, say) for group in groups)}"
+    return f"{lead}\n{bullets(_absence(group, say) for group in groups)}"
 
 
 def footnotes(results: Sequence[dict[str, Any]], say: Say) -> Iterator[str]:

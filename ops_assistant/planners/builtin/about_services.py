@@ -28,7 +28,9 @@ def health(evidence: Evidence) -> Iterator[str]:
 
 def operation(evidence: Evidence) -> Iterator[str]:
     data = evidence.data
-    yield plain(data["message"])
+    headline, *details = data["message"].split("\n")
+    yield plain(headline)
+    yield bullets(map(plain, details))
     if data["outcome"] == "pending_approval":
         yield block(data["summary"])
     if lines := data.get("last_log_lines"):

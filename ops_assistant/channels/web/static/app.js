@@ -1,7 +1,7 @@
 // The page's root: signs in, then shows the sidebar and the page that the address names.
 
 import { get } from "./lib/api.js";
-import { useLoad, useWindowEvent } from "./lib/hooks.js";
+import { paced, useLoad, useWindowEvent } from "./lib/hooks.js";
 import { App, html, render, useMemo, useState } from "./lib/ui.js";
 import { PAGES } from "./pages/index.js";
 import { SignIn } from "./pages/sign-in.js";
@@ -20,7 +20,7 @@ function Shell({ me }) {
   const [route, setRoute] = useState(currentRoute);
   const [menuOpen, setMenuOpen] = useState(false);
   const [revision, setRevision] = useState(0);
-  const approvals = useLoad(() => get("/approvals"), [revision], 10);
+  const approvals = useLoad(() => get("/approvals"), [revision], paced(10, me));
 
   // Reloading drops everything that the user could see.
   useWindowEvent("signed-out", () => location.reload());

@@ -5,6 +5,7 @@ import { html } from "../lib/ui.js";
 import { Icon, TONE_ICONS } from "../parts/widgets.js";
 import { Gaps } from "../views/coverage.js";
 import { Diagnosis, Findings, RestartOffers } from "../views/findings.js";
+import { unheard } from "../views/fleet.js";
 import { hasView, Result } from "../views/index.js";
 import { STATE_TONES } from "../views/operations.js";
 
@@ -21,7 +22,7 @@ export function Answer({ turn }) {
   if (described.length && described.every((step) => step.data && hasView(step.name))) {
     const lead = findings.length
       ? html`<${Diagnosis} findings=${findings} />`
-      : html`<${Lead} text=${turn.text} tone=${STATE_TONES[described[0].data.outcome]} />`;
+      : html`<${Lead} text=${turn.text} results=${described.map(({ data }) => data)} />`;
     return html`<div class="answer">${lead}</div>${described.map(drawn)}`;
   }
 
@@ -34,8 +35,10 @@ export function Answer({ turn }) {
     ${results.slice(-DRAWN_FOR_A_MODEL).map(drawn)}`;
 }
 
-function Lead({ text, tone }) {
-  const [paragraph] = text.split("\n\n");
+function Lead({ text, results }) {
+  const tone = STATE_TONES[results[0].outcome];
+  // The text starts with any hosts that did not answer, and those are drawn with the result.
+  const paragraph = text.split("\n\n")[results.flatMap(unheard).length ? 1 : 0];
   if (paragraph.startsWith("- ")) return null;
   return html`<div class="lead">
     ${tone && html`<${Icon} name=${TONE_ICONS[tone]} tone=${tone} />`}<${Markdown} text=${paragraph} />

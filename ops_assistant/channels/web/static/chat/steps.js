@@ -38,6 +38,7 @@ function Step({ step, turn }) {
     ${turn.remarks[step.id] && html`<p class="remark">${turn.remarks[step.id]}</p>`}
     <${Disclosure} class="step" summary=${line}>${result && innerSteps}<${Details} step=${step} /><//>
     ${!result && innerSteps}
+    ${running && progress?.partial && html`<${Result} tool=${step.name} data=${JSON.parse(progress.partial)} />`}
   </li>`;
 }
 

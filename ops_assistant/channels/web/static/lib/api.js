@@ -31,6 +31,17 @@ export const get = (path, query) => request("GET", query ? `${path}?${new URLSea
 export const post = (path, body = {}) => request("POST", path, body).then(json);
 export const remove = (path) => request("DELETE", path);
 
+/** Yields each line of JSON as it arrives. */
+export async function* getLines(path, query) {
+  const { body } = await request("GET", `${path}?${new URLSearchParams(query)}`);
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+  for (let unfinished = "", chunk; !(chunk = await reader.read()).done; ) {
+    const lines = (unfinished + chunk.value).split("\n");
+    unfinished = lines.pop();
+    yield* lines.map((line) => JSON.parse(line));
+  }
+}
+
 /** Runs a read-only tool outside any conversation. */
 export const look = (tool, args = {}) => post(`/tools/${tool}`, args);
 

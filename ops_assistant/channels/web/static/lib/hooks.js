@@ -27,6 +27,9 @@ export function useLoad(load, inputs = [], everySeconds = 0) {
   return { ...state, reload };
 }
 
+/** How often to poll, so that a tab costs a large fleet no more than a small one. */
+export const paced = (seconds, { host_count }) => seconds * Math.ceil(host_count / 50);
+
 /** Wraps what a click does, and keeps its progress and its failure for the page to show. */
 export function useAction(action) {
   const [state, setState] = useState({ busy: false });

@@ -6,6 +6,7 @@ import { App, html, useContext, useEffect, useState } from "../lib/ui.js";
 import { Choice, DecisionCard, Summary, useSecondsLeft } from "../parts/decision.js";
 import { Page } from "../parts/page.js";
 import { Icon, Loaded, Note, Problem, Spinner } from "../parts/widgets.js";
+import { Reach } from "../views/fleet.js";
 import { Result } from "../views/index.js";
 import { STATE_TONES } from "../views/operations.js";
 
@@ -32,7 +33,11 @@ export function Approvals() {
                 A restart appears here when it needs a second person, or comes from a client that cannot ask.
               </p>
             </div>`}<//>
-      ${recent.data?.operations.length > 0 && html`<${Result} tool="list_operations" data=${recent.data} />`}
+      ${
+        recent.data?.operations.length > 0
+          ? html`<${Result} tool="list_operations" data=${recent.data} />`
+          : html`<${Reach} result=${recent.data} />`
+      }
     </div>
   <//>`;
 }
@@ -40,7 +45,7 @@ export function Approvals() {
 function Approval({ row, waits, onDecided }) {
   const secondsLeft = useSecondsLeft(row.expires_at, waits);
   const deciding = useAction((approve) =>
-    post(`/approvals/${encodeURIComponent(row.operation_id)}`, { approve }).finally(onDecided),
+    post(`/approvals/${encodeURIComponent(row.operation_id)}`, { approve, host: row.host }).finally(onDecided),
   );
   const { result, error, busy } = deciding;
   const isOpen = waits && secondsLeft > 0 && !result && !busy;

@@ -2,10 +2,11 @@
 
 import { get } from "../lib/api.js";
 import { useLoad } from "../lib/hooks.js";
-import { html, useState } from "../lib/ui.js";
+import { App, html, useContext, useState } from "../lib/ui.js";
 import { Summary } from "../parts/decision.js";
 import { Page } from "../parts/page.js";
 import { Disclosure, Facts, Loaded, Older } from "../parts/widgets.js";
+import { Reach } from "../views/fleet.js";
 import { RecordLine } from "../views/operations.js";
 
 const EVENTS = [
@@ -22,12 +23,17 @@ const EVENTS = [
 ];
 
 export function Audit({ id = "" }) {
+  const { me } = useContext(App);
   const [filter, setFilter] = useState({ operation_id: id });
   const change = ({ target }) => setFilter({ ...filter, [target.name]: target.value.trim() });
 
   return html`<${Page} title="Audit record">
     <div class="stack">
       <form class="filters" role="search" onChange=${change} onSubmit=${(event) => event.preventDefault()}>
+        ${
+          me.host_count > 1 &&
+          html`<label class="field">Hosts <input name="hosts" placeholder="All" autocapitalize="none" /></label>`
+        }
         <label class="field">Service <input name="service" placeholder="Any" autocapitalize="none" /></label>
         <label class="field">Person <input name="user" placeholder="Anyone" autocapitalize="none" /></label>
         <label class="field">Event
@@ -51,10 +57,12 @@ function Entries({ query }) {
   const page = useLoad(() => get("/audit", query));
   const older = (cursor) => html`<${Older} label="Show older entries"><${Entries} query=${{ ...query, cursor }} /><//>`;
 
-  return html`<${Loaded} from=${page}>${({ entries, next_cursor }) => html`
-    ${entries.map((entry) => html`<${Entry} key=${entry.number} entry=${entry} />`)}
+  return html`<${Loaded} from=${page}>${({ entries, next_cursor, truncated }) => html`
+    ${entries.map((entry) => html`<${Entry} key=${entry.hash} entry=${entry} />`)}
     ${entries.length === 0 && html`<p class="muted">No entries.</p>`}
-    ${next_cursor && older(next_cursor)}`}<//>`;
+    ${next_cursor && older(next_cursor)}
+    ${truncated && !next_cursor && html`<p class="muted">Choose one host to see its older entries.</p>`}
+    <${Reach} result=${page.data} />`}<//>`;
 }
 
 function Entry({ entry }) {

@@ -5,9 +5,11 @@ import { Approvals } from "./approvals.js";
 import { Audit } from "./audit.js";
 import { Conversation } from "./conversation.js";
 import { Home } from "./home.js";
+import { Hosts } from "./hosts.js";
 
 export const PAGES = {
   "": { View: Home, label: "New question", icon: "square-pen" },
+  hosts: { View: Hosts, label: "Hosts", icon: "server", hidden: ({ me }) => me.host_count < 2 },
   alerts: { View: Alerts, label: "Alerts", icon: "triangle-alert" },
   approvals: {
     View: Approvals,

@@ -28,7 +28,7 @@ export function Sidebar({ route, revision, onLeave }) {
     <div class="brand"><img src="/static/logo.svg" alt="" /> ops-assistant</div>
     <div class="links">
       ${Object.entries(PAGES)
-        .filter(([, page]) => page.label)
+        .filter(([, page]) => page.label && !page.hidden?.(app))
         .map(([path, page]) => link(path, label(page)))}
     </div>
     <${Conversations} revision=${revision} link=${link} />

@@ -1,7 +1,8 @@
 import { bytes, duration, percent } from "../lib/format.js";
 import { html } from "../lib/ui.js";
 import { Meter } from "../parts/charts.js";
-import { Badge, Note, Table } from "../parts/widgets.js";
+import { Badge, Note } from "../parts/widgets.js";
+import { LocatedTable, on } from "./fleet.js";
 
 const share = (value) => html`<span class="share"><${Meter} value=${value} />${percent(value)}</span>`;
 
@@ -30,13 +31,13 @@ const FILES = [
 
 export function Disks({ data }) {
   const files = data.filesystems
-    .flatMap(({ contents }) => contents ?? [])
-    .flatMap((contents) => [
+    .filter(({ contents }) => contents)
+    .flatMap(({ contents, host }) => [
       ...contents.deleted_files.map((file) => ({ ...file, deleted: true })),
       ...contents.largest_files,
       ...contents.largest_folders,
-    ]);
-  return html`<${Table} columns=${FILESYSTEMS} rows=${data.filesystems} />
-    <${Table} columns=${FILES} rows=${files.sort((a, b) => b.size_bytes - a.size_bytes)} limit=${5} />
-    ${data.dead_mounts.map((dead) => html`<${Note} tone="critical">${dead.mount}: ${dead.problem}<//>`)}`;
+    ].map((file) => ({ ...file, host })));
+  return html`<${LocatedTable} columns=${FILESYSTEMS} rows=${data.filesystems} />
+    <${LocatedTable} columns=${FILES} rows=${files.sort((a, b) => b.size_bytes - a.size_bytes)} limit=${5} />
+    ${data.dead_mounts.map((dead) => html`<${Note} tone="critical">${on(dead.mount, dead)}: ${dead.problem}<//>`)}`;
 }

@@ -39,14 +39,18 @@ const Grounds = ({ finding }) =>
 /** These only ask. The server's confirmation still follows. */
 export function RestartOffers({ findings }) {
   const ask = useContext(Ask);
-  const services = new Map(findings.filter((each) => each.restart_helps && each.service).map((each) => [each.service, each.hosts]));
+  const subjects = new Set(
+    findings
+      .filter((each) => each.restart_helps && each.service)
+      .map(({ service, hosts }) => (hosts ? `${service} on ${hosts.join(", ")}` : service)),
+  );
   return (
-    services.size > 0 &&
+    subjects.size > 0 &&
     html`<div class="offers">
-      ${[...services].map(
-        ([service, hosts]) =>
-          html`<button type="button" class="button" onClick=${() => ask(`/restart ${service}${hosts ? ` on ${hosts.join(",")}` : ""}`)}>
-            <${Icon} name="rotate-cw" />Restart ${service}…
+      ${[...subjects].map(
+        (subject) =>
+          html`<button type="button" class="button" onClick=${() => ask(`/restart ${subject}`)}>
+            <${Icon} name="rotate-cw" />Restart ${subject}…
           </button>`,
       )}
     </div>`

@@ -2,13 +2,15 @@ import { bytes, count, number, percent } from "../lib/format.js";
 import { html } from "../lib/ui.js";
 import { Gauge } from "../parts/charts.js";
 import { Facts } from "../parts/widgets.js";
+import { on } from "./fleet.js";
 import { Processes } from "./processes.js";
 
 const CpuGauge = ({ cpu }) =>
-  html`<${Gauge} label="CPU" value=${cpu.percent}
+  html`<${Gauge} label=${on("CPU", cpu)} value=${cpu.percent}
     detail="${count(cpu.cores, "core")}, load ${number(cpu.load_average?.[0])}" />`;
 
-const MemoryGauge = ({ memory }) => html`<${Gauge} label="Memory" value=${memory.percent} detail=${free(memory)} />`;
+const MemoryGauge = ({ memory }) =>
+  html`<${Gauge} label=${on("Memory", memory)} value=${memory.percent} detail=${free(memory)} />`;
 
 const free = ({ available_bytes, total_bytes }) => `${bytes(available_bytes)} free of ${bytes(total_bytes)}`;
 const stalled = (pressure) => pressure && percent(pressure.some_percent);
@@ -18,7 +20,8 @@ export function Vitals({ data: { cpu, memory, disks } }) {
   return html`<div class="gauges">
     <${CpuGauge} cpu=${cpu} />
     <${MemoryGauge} memory=${memory} />
-    ${fullest && html`<${Gauge} label="Disk ${fullest.mount}" value=${fullest.percent} detail=${free(fullest)} />`}
+    ${fullest && html`<${Gauge} label=${on(`Disk ${fullest.mount}`, fullest)}
+      value=${fullest.percent} detail=${free(fullest)} />`}
   </div>`;
 }
 
@@ -45,7 +48,8 @@ export const Memory = ({ data }) =>
           detail="${bytes(data.swap.used_bytes)} of ${bytes(data.swap.total_bytes)}" />`
       }
       ${data.limits.map((limit) =>
-        html`<${Gauge} label=${limit.unit ?? limit.group} value=${limit.percent} detail="of its limit" />`)}
+        html`<${Gauge} label=${on(limit.unit ?? limit.group, limit)} value=${limit.percent}
+          detail="of its limit" />`)}
     </div>
     <${Facts} of=${{
       Used: bytes(data.used_bytes),

@@ -5,6 +5,7 @@ import { html, useErrorBoundary } from "../lib/ui.js";
 import { Gaps } from "./coverage.js";
 import { Disks } from "./disks.js";
 import { Findings } from "./findings.js";
+import { Inventory, Roll } from "./fleet.js";
 import { Generic } from "./generic.js";
 import { History } from "./history.js";
 import { Cpu, Memory, Overview } from "./host.js";
@@ -13,7 +14,12 @@ import { LogContext, LogMatches } from "./log-lines.js";
 import { Network } from "./network.js";
 import { Operation, Operations } from "./operations.js";
 import { Processes } from "./processes.js";
-import { ServiceHealth, Services } from "./services.js";
+import { LastLines, ServiceHealth, Services } from "./services.js";
+
+const Restart = ({ data }) =>
+  data.untouched
+    ? html`<${Roll} data=${data} /><${LastLines} lines=${data.last_log_lines} />`
+    : html`<${Operation} data=${data} />`;
 
 const VIEWS = new Map([
   ["diagnose", { title: "Findings", View: ({ data }) => html`<${Findings} findings=${data.findings} firstOpen />` }],
@@ -30,7 +36,8 @@ const VIEWS = new Map([
   ["get_log_context", { title: "Surrounding lines", View: LogContext }],
   ["list_services", { title: "Services", View: Services }],
   ["check_service_health", { title: "Service", View: ServiceHealth }],
-  ["restart_service", { title: "Operation", View: Operation }],
+  ["list_hosts", { title: "Hosts", View: Inventory }],
+  ["restart_service", { title: "Operation", View: Restart }],
   ["get_operation", { title: "Operation", View: Operation }],
   ["list_operations", { title: "Recent operations", View: Operations }],
 ]);

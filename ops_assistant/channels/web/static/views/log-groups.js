@@ -2,6 +2,7 @@ import { clock, count, minute, number } from "../lib/format.js";
 import { html } from "../lib/ui.js";
 import { Histogram } from "../parts/charts.js";
 import { Badge, Disclosure, Few } from "../parts/widgets.js";
+import { hostsOf } from "./fleet.js";
 import { LEVEL_TONES, Surroundings, totalOf } from "./log-lines.js";
 
 export function LogGroups({ data }) {
@@ -24,6 +25,7 @@ function Group({ group }) {
       <code>${pattern}</code>
       <span class="muted">
         ${group.is_new && html`<${Badge} tone="warning">new<//> `}${group.sources.join(", ")} · ${seen}
+        ${group.host && ` · ${hostsOf(group)}`}
       </span>
     </span>
     <${Histogram} counts=${group.histogram} tone=${LEVEL_TONES[group.level]} label="${group.level} lines over time" />`;

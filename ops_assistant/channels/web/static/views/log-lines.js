@@ -10,6 +10,7 @@ export const totalOf = (data, noun) => `${data.total_is_exact ? "" : "At least "
 
 export function LogMatches({ data }) {
   const line = (record) => html`<time class="muted">${clock(record.time)}</time>
+    ${record.host && html`<span>${record.host}</span>`}
     <span class=${LEVEL_TONES[record.level] ?? "muted"}>${record.source}</span>
     <span class="clipped">${record.text.split("\n")[0]}</span>`;
   return html`<p class="caption">${totalOf(data, "line")}</p>

@@ -1,6 +1,7 @@
 import { words } from "../lib/format.js";
 import { html } from "../lib/ui.js";
-import { Badge, Facts, Table } from "../parts/widgets.js";
+import { Badge, Facts } from "../parts/widgets.js";
+import { LocatedTable } from "./fleet.js";
 
 const COLUMNS = [
   ["Port", ({ port, protocol }) => html`${port} <span class="muted">${protocol}</span>`],
@@ -15,5 +16,5 @@ const COLUMNS = [
 
 export function Network({ data }) {
   const states = Object.entries(data.tcp_connections).map(([state, total]) => [words(state.toLowerCase()), total]);
-  return html`<${Table} columns=${COLUMNS} rows=${data.listeners} /><${Facts} of=${Object.fromEntries(states)} />`;
+  return html`<${LocatedTable} columns=${COLUMNS} rows=${data.listeners} /><${Facts} of=${Object.fromEntries(states)} />`;
 }

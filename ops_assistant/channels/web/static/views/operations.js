@@ -26,7 +26,8 @@ const isOpen = ({ outcome }) => outcome === "pending_approval" || outcome === "i
 export function Operation({ data }) {
   const latest = useRef(data);
   const refresh = async () => {
-    if (isOpen(latest.current)) latest.current = await look("get_operation", { operation_id: data.operation_id });
+    const { operation_id, host: hosts } = data;
+    if (isOpen(latest.current)) latest.current = await look("get_operation", { operation_id, hosts });
   };
   useLoad(refresh, [], isOpen(latest.current) ? FOLLOW_SECONDS : 0);
   const now = latest.current;

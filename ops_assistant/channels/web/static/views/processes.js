@@ -1,6 +1,7 @@
 import { bytes, percent } from "../lib/format.js";
 import { html } from "../lib/ui.js";
-import { Badge, Table } from "../parts/widgets.js";
+import { Badge } from "../parts/widgets.js";
+import { LocatedTable } from "./fleet.js";
 
 const USUAL_STATES = ["running", "sleeping", "idle"];
 
@@ -19,5 +20,5 @@ const COLUMNS = [
 
 export const Processes = ({ data }) =>
   data.processes.length
-    ? html`<${Table} columns=${COLUMNS} rows=${data.processes} />`
+    ? html`<${LocatedTable} columns=${COLUMNS} rows=${data.processes} />`
     : html`<p class="muted">No process matches.</p>`;

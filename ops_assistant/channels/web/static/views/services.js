@@ -1,6 +1,7 @@
 import { bytes, duration } from "../lib/format.js";
 import { html } from "../lib/ui.js";
-import { Badge, Facts, Table } from "../parts/widgets.js";
+import { Badge, Facts } from "../parts/widgets.js";
+import { LocatedTable, on } from "./fleet.js";
 
 const STATE_TONES = {
   failed: "critical",
@@ -28,10 +29,10 @@ export const Services = ({ data }) =>
       .map(([name, total]) => `${total} ${name}`)
       .join(", ") || "None"
   }</p>
-    <${Table} columns=${COLUMNS} rows=${data.services} />`;
+    <${LocatedTable} columns=${COLUMNS} rows=${data.services} />`;
 
 export const ServiceHealth = ({ data }) =>
-  html`<p class="caption">${data.name}</p>
+  html`<p class="caption">${on(data.name, data)}</p>
     <${Facts} of=${{
       State: state(data),
       "Health probe": data.probe && html`<span class=${data.probe.ok ? "" : "critical"}>${data.probe.detail}</span>`,
