@@ -12,6 +12,10 @@ print("INFO started with 0 errors")
 print("listening, password=hunter2secret")
 print("\\x1b[31mERROR\\x1b[0m payment declined for order 17")
 print("long " + "x" * 5000 + " needle-at-the-end")
+print("gave up: IOException")
+print('10.0.0.9 "GET /a HTTP/1.1" 502 9')
+print('{"level":50,"msg":"lost"}')
+print("连接失败")
 print("<2>the pump is dry")
 def connect():
     raise ConnectionError("db-7 is away")
@@ -51,13 +55,17 @@ async def test_errors_come_from_plain_output_priorities_and_systemd(client):
     errors = await call(client, "get_recent_errors", service="api.service")
 
     assert {(group["pattern"], group["level"]) for group in errors["groups"]} == {
+        ("gave up: IOException", "error"),
+        ('<*> "GET <*>" <*>', "error"),
+        ("lost", "error"),
+        ("连接失败", "error"),
         ("the pump is dry", "critical"),
         ("payment declined for order <*>", "error"),
         ("ConnectionError: <*> is away", "error"),
         ("api.service: Main process exited, code=exited, status=<*>", "error"),
         ("api.service: Failed with result 'exit-code'.", "error"),
     }
-    assert errors["total"] == 5
+    assert errors["total"] == 9
     assert {group["source"] for group in errors["groups"]} == {"api"}
     assert errors["coverage"] == {"read": ["journal", "api"], "gaps": []}
 

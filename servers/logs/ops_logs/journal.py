@@ -6,7 +6,8 @@ import re
 import select
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,10 @@ _FOLDERS = (Path("/var/log/journal"), Path("/run/log/journal"))
 _FIELDS = "MESSAGE,PRIORITY,SYSLOG_IDENTIFIER,UNIT,COREDUMP_UNIT,_SYSTEMD_UNIT,_PID,_UID,_TRANSPORT"
 _UNIT_KINDS = (".service", ".socket", ".timer", ".mount", ".scope", ".path", ".slice", ".target")
 # Each line of a trace is an entry of its own, and so is the line that it belongs to.
-_TRACE_LINES = rf"^(?-i:{traces.CONTINUATION_PATTERN}|.*?(?:ERROR|FATAL|CRITICAL|\x1b))"
+_TRACE_LINES = (
+    rf"(?-i:{traces.CONTINUATION_PATTERN}"
+    r"|(?:[^EFC\x1b]*+.)*?[^EFC\x1b]*+(?:ERROR|FATAL|CRITICAL|\x1b))"
+)
 
 
 def unavailable() -> Gap | None:
@@ -77,7 +81,8 @@ class Journal:
         if self.by_priority:
             options.append(f"--priority={severe}")
         elif scan.needle:
-            pattern = "|".join([*scan.needle.patterns, _TRACE_LINES])
+            wanted = (_at_any_word if scan.by_level else _anywhere)(scan.needle.patterns)
+            pattern = f"^(?:{_TRACE_LINES}|{wanted})"
             options += ["--case-sensitive=no", f"--grep={pattern}"]
         joiner = _Joiner()
         for entries in self._entries(scan, options):
@@ -188,6 +193,27 @@ class _Joiner:
 
     def _release(self, writer: bytes) -> Iterator[Record]:
         return assemble(reversed(self._waiting.pop(writer)))
+
+
+def _anywhere(patterns: Sequence[str]) -> str:
+    return f"(?s:.*?)(?:{'|'.join(patterns)})"
+
+
+def _at_any_word(patterns: Sequence[str]) -> str:
+    """journalctl tries each alternative in turn at each place, so spare it most of both."""
+    endings: dict[str, list[str]] = defaultdict(list)
+    signs = []
+    for pattern in patterns:
+        if word := re.fullmatch(r"(?:\\b)?([a-z])([a-z].*)", pattern):
+            endings[word[1]].append(word[2])
+        else:
+            signs.append(pattern)
+    words = "|".join(f"{first}(?:{'|'.join(rest)})" for first, rest in endings.items())
+    # A word starts after a separator, or at a capital, as in KeyError and IOException.
+    step = r"(?-i:[A-Z]?[a-z0-9]++|[A-Z]++(?![a-z])|[\s\S])"
+    return (
+        f"(?>{step})*?(?:(?=[a-z]{{2}})(?:{words})|(?![a-z]{{2}}|\\d\\w{{3}})(?:{'|'.join(signs)}))"
+    )
 
 
 def _found_by_its_secret(line: Record, needle: Needle) -> bool:

@@ -83,19 +83,20 @@ _HARMLESS = re.compile(
 )
 
 _IS = r'\\?"?[=:] ?\\?"?'
+_NUMBERED = ("level", "severity", "priority")
 # What a level needs in the raw text, other than a word. The first row is for errors.
 _SIGNS = (
     (
         r'" 5\d\d\b',
         r"/\+?\d+ 5\d\d ",
-        r"(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) /\S* 5\d\d\b",
+        r" /\S* 5\d\d\b",
         r"\| 5\d\d \|",
         rf"status(?:_?code)?{_IS}5\d\d\b",
-        rf"(?:level|severity|priority){_IS}(?:[0-3]|[5-9]\d|[4-9]\d\d)\b",
+        *(rf"{key}{_IS}(?:[0-3]|[5-9]\d|[4-9]\d\d)\b" for key in _NUMBERED),
         *(r"(?-i: [EF] )", r'(?-i:[\["=][EF][ \]"])', r'(?-i:(?:^|[\n "])[EF][ /0-2])'),
         r"(?:^|\n)<\d",
     ),
-    (r"\b4\d\d\b", rf"(?:level|severity|priority){_IS}[34]", r"(?-i:\bW(?:\b|\d))"),
+    (r"\b4\d\d\b", *(f"{key}{_IS}[34]" for key in _NUMBERED), r"(?-i:\bW(?:\b|\d))"),
 )
 
 
