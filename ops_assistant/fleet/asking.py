@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -18,8 +19,9 @@ from ops_assistant.fleet.survey import Survey
 from ops_common.results import Gap, clip
 from ops_common.words import count, listing
 
-FIRST_REPORT_SECONDS = 0.5
-LONGEST_REPORT_PAUSE_SECONDS = 2
+REPORT_SECONDS = 0.5
+REPORT_LULL_SECONDS = 0.2
+LONGEST_DELAY_SECONDS = 2
 MAX_GROUPS = 8
 MAX_NAMES = 100
 MAX_CLOCKS = 20
@@ -60,10 +62,14 @@ class Asking:
             reporter.cancel()
 
     async def _report(self, survey: Survey[Reply]) -> None:
-        pause, reported = FIRST_REPORT_SECONDS, 0
+        reported = 0
         while True:
-            await asyncio.sleep(pause)
-            pause = min(2 * pause, LONGEST_REPORT_PAUSE_SECONDS)
+            await asyncio.sleep(REPORT_SECONDS)
+            # While answers pour in, merging them would only delay the end.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(
+                    survey.lull.lasting(REPORT_LULL_SECONDS), LONGEST_DELAY_SECONDS
+                )
             if len(answers := survey.answers) > reported:
                 reported, so_far = len(answers), self._as_one(answers)
                 awaited = listing([host.name for host in survey.awaited], shown=3)

@@ -20,7 +20,7 @@ Answer = TypeVar("Answer", bound=Reply | Question)
 log = structlog.get_logger()
 
 
-class _Lull:
+class Lull:
     """Deadlines count from the latest news, so that a busy hub does not blame its hosts."""
 
     def __init__(self) -> None:
@@ -39,7 +39,7 @@ class Survey(Generic[Answer]):
         self.hosts = hosts
         self._ask = ask
         self._answers: dict[Host, Answer | Failure] = {}
-        self._lull = _Lull()
+        self.lull = Lull()
         self._any_succeeded = asyncio.Event()
         self._slowest_seconds = 0.0
         self._complete = asyncio.Event()
@@ -78,13 +78,13 @@ class Survey(Generic[Answer]):
         if not isinstance(answer, Failure):
             self._slowest_seconds = time.monotonic() - started
             self._any_succeeded.set()
-        self._lull.interrupt()
+        self.lull.interrupt()
         self._record(host, answer)
 
     async def _drop_silent(self, longest_wait: float) -> None:
         """The broken host is often the slow one, so one that shows life gets more time."""
-        await self._lull.lasting(LULL_SECONDS)
-        probing = _Lull()
+        await self.lull.lasting(LULL_SECONDS)
+        probing = Lull()
         probes = {host: asyncio.create_task(host.show_life()) for host in self.awaited}
         self._tasks += probes.values()
         for probe in probes.values():
@@ -93,7 +93,7 @@ class Survey(Generic[Answer]):
         # Where the others were slow too, the trouble is likelier the hub's or the network's.
         with suppress(TimeoutError):
             await asyncio.wait_for(self._any_succeeded.wait(), longest_wait)
-        await self._lull.lasting(max(PROBE_SECONDS, min(2 * self._slowest_seconds, longest_wait)))
+        await self.lull.lasting(max(PROBE_SECONDS, min(2 * self._slowest_seconds, longest_wait)))
         for host, probe in probes.items():
             if not probe.done():
                 text = f"{host.name} does not respond. It may be down, cut off or overloaded."
@@ -101,7 +101,7 @@ class Survey(Generic[Answer]):
 
     async def _drop_slow(self, seconds: float) -> None:
         await self._any_succeeded.wait()
-        await self._lull.lasting(seconds)
+        await self.lull.lasting(seconds)
         for host in self.awaited:
             text = f"{host.name} was still working {seconds:g} s after the others. Ask it alone."
             self._record(host, failed(host.name, "timeout", text))

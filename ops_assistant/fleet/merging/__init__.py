@@ -29,10 +29,8 @@ def merge(results: Mapping[str, Data], sort_by: object = None) -> Data:
 
 def within_budget(data: Data, row_limit: int | None = None) -> Data:
     """`data` with as many leading items of each list as fit, and at most `row_limit` rows."""
-    limited = {key: len(rows_in(value)) for key, value in data.items()}
-    for key, length in limited.items():
-        if row_limit is not None and length > row_limit:
-            data = data | {key: data[key][:row_limit], "truncated": True}
+    if row_limit and (long := [key for key in data if len(rows_in(data[key])) > row_limit]):
+        data = data | {key: data[key][:row_limit] for key in long} | {"truncated": True}
     if len(to_json(data)) <= MAX_RESULT_BYTES:
         return data
 

@@ -1,7 +1,7 @@
 // Findings come most likely cause first.
 
 import { Ask } from "../chat/asking.js";
-import { html, useContext } from "../lib/ui.js";
+import { App, html, useContext } from "../lib/ui.js";
 import { Disclosure, Icon, TONE_ICONS } from "../parts/widgets.js";
 
 /** Findings as an answer: the first in full, the others in a line each. */
@@ -39,6 +39,7 @@ const Grounds = ({ finding }) =>
 /** These only ask. The server's confirmation still follows. */
 export function RestartOffers({ findings }) {
   const ask = useContext(Ask);
+  const { me } = useContext(App);
   const subjects = new Set(
     findings
       .filter((each) => each.restart_helps && each.service)
@@ -50,7 +51,7 @@ export function RestartOffers({ findings }) {
       ${[...subjects].map(
         (subject) =>
           html`<button type="button" class="button" onClick=${() => ask(`/restart ${subject}`)}>
-            <${Icon} name="rotate-cw" />Restart ${subject}…
+            <${Icon} name="rotate-cw" />Restart ${me.host_count > 1 ? subject : subject.split(" ")[0]}…
           </button>`,
       )}
     </div>`
