@@ -57,12 +57,13 @@ def lag_ms(visitor, model):
     words = [part for n in range(WORDS) for part in (chunk(content=f"word{n} "), WORD_SECONDS)]
     model.script(Raw(*words, chunk("stop"), DONE))
     visitor.page.evaluate("lags.length = 0")
-    visitor.box.fill("go on")
-    visitor.box.press("Enter")
-    time.sleep(WORDS * WORD_SECONDS + 2)
-    lags = visitor.page.evaluate("lags")
-    assert len(lags) > WORDS
-    return quantiles(lags, n=20)[-1]
+    # Not by role: looking that up on a long page is slow, and would count as lag.
+    box = visitor.page.locator("textarea")
+    box.fill("go on")
+    box.press("Enter")
+    while visitor.page.evaluate("lags.length") <= WORDS:
+        time.sleep(1)
+    return quantiles(visitor.page.evaluate("lags"), n=20)[-1]
 
 
 def main():
@@ -81,8 +82,9 @@ def main():
             lag = lag_ms(alice, model)
             print(f"{messages} messages: opens in {opened:.0f} ms, p95 lag {lag:.0f} ms")
         while (earlier := alice.page.locator(".earlier")).count():
+            next_turn = alice.turns.nth(alice.turns.count())
             earlier.click()
-            time.sleep(0.5)
+            next_turn.wait_for()
         print(f"All {2 * alice.turns.count()} on the page: p95 lag {lag_ms(alice, model):.0f} ms")
     return opened > OPEN_TARGET_MS or lag > LAG_TARGET_MS
 
