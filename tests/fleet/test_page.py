@@ -3,19 +3,12 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import CHROMIUM, Visitor, chromium
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if CHROMIUM is None:
-        pytest.skip("Chromium is not installed")
-    with chromium() as running:
-        yield running
+from tests.support.browser import Visitor
+from tests.web.conftest import browser  # noqa: F401 - a fixture
 
 
 @pytest.fixture
-def visit(browser, site):
+def visit(browser, site):  # noqa: F811
     visitor = Visitor(browser)
 
     def sign_in(user):

@@ -12,7 +12,6 @@ from ops_assistant.agent.tools import Invocation, Question, Reply
 from ops_assistant.fleet.calling import Failure
 from ops_assistant.fleet.hosts import Host, data_in
 from ops_assistant.fleet.rolling.steps import ROLLING, Step, withdraw
-from ops_common.errors import UserError
 from ops_common.results import Model, Result, fit
 from ops_common.words import count
 
@@ -60,20 +59,20 @@ class Roll:
 
     async def run(self) -> Reply:
         agreed = self._answered.action == "accept" and self._answered.content.get("confirm") is True
+        expired = self._asked.expires_at and self._asked.expires_at <= datetime.now(UTC)
         try:
-            if agreed:
+            if agreed and not expired:
                 await self._roll()
-        except asyncio.CancelledError:
+        except BaseException:
             self._invocation.on_notice(self._result("The rolling restart was stopped.").message)
             raise
         finally:
             await withdraw(self._waiting.values())
-        result = self._result("" if agreed else "The rolling restart was declined.")
+        verdict = "had expired; ask again" if expired else "was declined"
+        result = self._result("" if self._outcomes else f"The rolling restart {verdict}.")
         return Reply(fit(result, "operations").model_dump_json(), ok=True, structured=True)
 
     async def _roll(self) -> None:
-        if self._asked.expires_at and self._asked.expires_at <= datetime.now(UTC):
-            raise UserError("The confirmation had expired, so nothing was done. Ask again.")
         size = self._asked.private["batch_size"]
         for start in range(0, len(self._names), size):
             batch = self._names[start : start + size]
