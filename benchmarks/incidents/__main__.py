@@ -1,6 +1,7 @@
 """Scores the diagnosis on staged incidents, through a running hub. Needs root."""
 
 import argparse
+import signal
 import sys
 import tempfile
 from statistics import median
@@ -39,6 +40,8 @@ def main():
     parser.add_argument("--base-url", help="the model's OpenAI-compatible endpoint")
     parser.add_argument("--installed", action="store_true", help="use the confined systemd units")
     options = parser.parse_args()
+    # Ending by an exception takes the staged host down too.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))
     if reason := why_unavailable():
         sys.exit(f"Cannot run: {reason}.")
     incidents = [it for it in load(*options.batch) if it.name in (options.names or [it.name])]
