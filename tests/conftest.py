@@ -10,6 +10,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--forbid-skips", action="store_true", help="Count a skipped test as failed.")
+    parser.addoption("--update-schemas", action="store_true", help="Save the tools as they are.")
 
 
 @pytest.hookimpl(wrapper=True)
