@@ -77,7 +77,9 @@ class Grant:
 
 
 def grant_for(access: AccessRules, host: str, vital: Sequence[str]) -> Grant:
-    units = sorted(set(map(unit_name, restartable(access, host))))
+    # The server restarts only services. With `*.target`, its account could reboot the host.
+    named = set(map(unit_name, restartable(access, host)))
+    units = sorted(unit for unit in named if unit.endswith(".service"))
     return Grant(
         named=[unit for unit in units if re.fullmatch(r"[\w:.@\\-]+", unit, re.ASCII)],
         wildcards=[unit for unit in units if is_glob(unit)],

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ops_assistant.deployment.grants import as_regex
+from ops_assistant.deployment.grants import as_regex, grant_for
 from ops_assistant.deployment.layout import parts_for
 from ops_common.settings import load_settings
+from ops_common.settings.access import AccessRules
 from tests.support.program import OPS_ASSISTANT, free_port, run, write_settings
 from tests.support.systemd_host import SETTINGS
 
@@ -115,3 +116,9 @@ _GLOB_PARTS = [
 )
 def test_polkit_reads_a_glob_as_the_server_does(glob, name):
     assert bool(re.match(as_regex(glob), name)) == fnmatchcase(name, glob)
+
+
+def test_the_servers_account_is_granted_services_only():
+    rule = {"who": "alice", "allow": "restart", "services": ["api", "*.target", "data.mount"]}
+    grant = grant_for(AccessRules(rules=[rule]), "web-1", vital=[])
+    assert (grant.named, grant.wildcards) == (["api.service"], [])
