@@ -18,6 +18,8 @@ async def answering(reply, tls=None):
         try:
             requests.append(await reader.read(4096))
             await reader.read() if reply is None else writer.write(reply)
+        except ConnectionResetError:
+            pass  # A probe hangs up as soon as it knows enough.
         finally:
             writer.close()
 
@@ -55,3 +57,14 @@ async def test_a_probe_reads_the_certificate_and_shows_no_credentials(tmp_path):
     assert timedelta(hours=23) < answer.certificate_expires_at - datetime.now(UTC) < timedelta(1)
     assert "hunter2" not in answer.model_dump_json()
     assert b"Authorization: Basic bWU6aHVudGVyMg==" in requests[0]
+
+
+@pytest.mark.parametrize("scheme", ["https", "tls"])
+async def test_an_expired_certificate_fails_a_probe_before_any_request(tmp_path, scheme):
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    tls.load_cert_chain(loopback_certificate(tmp_path, days_left=-2))
+    async with answering(b"HTTP/1.1 200 OK\r\n\r\n", tls) as (address, requests):
+        answer = await probe(f"{scheme}://{address}", 30)
+    assert (answer.ok, answer.failure, any(requests)) == (False, "certificate", False)
+    assert (datetime.now(UTC) - answer.certificate_expires_at).days == 2
+    assert answer.detail == f"its certificate expired on {answer.certificate_expires_at:%Y-%m-%d}"

@@ -6,13 +6,14 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 
-def loopback_certificate(folder):
+def loopback_certificate(folder, days_left=1):
     """A self-signed certificate for 127.0.0.1 and its key, in one PEM file."""
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
     name = x509.Name.from_rfc4514_string("CN=127.0.0.1")
     addresses = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
+    start, end = now - datetime.timedelta(30), now + datetime.timedelta(days_left)
     certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now, now + datetime.timedelta(1))
+        x509.CertificateBuilder(name, name, key.public_key(), 1, start, end)
         .add_extension(addresses, critical=False)
         .sign(key, hashes.SHA256())
     )
