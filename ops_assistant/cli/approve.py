@@ -1,12 +1,14 @@
 import logging
 import signal
 import sys
+import termios
 from contextlib import suppress
+from functools import partial
 
 import click
 
 from ops_assistant.cli.options import config_option
-from ops_common.access import Access
+from ops_common.access import Access, AccessDeniedError
 from ops_common.errors import UserError
 from ops_common.identity import Caller, os_account
 from ops_common.logging import configure_logging
@@ -15,7 +17,7 @@ from ops_common.settings.services import short_name
 from ops_common.text import printable
 from ops_service_mgmt.gate.gate import Gate
 from ops_service_mgmt.gate.operation import WAITING, Operation
-from ops_service_mgmt.gate.people import actor_for, has_say, login_account
+from ops_service_mgmt.gate.people import actor_for, has_say, login_account, require_say
 from ops_service_mgmt.gate.views import result_for
 from ops_service_mgmt.host import Host
 
@@ -55,10 +57,13 @@ def _decide(gate: Gate, operation: Operation, yes: bool) -> None:
     # This account or, after sudo, the one that logged in.
     accounts = filter(None, [os_account(), login_account()])
     actors = [actor_for(Caller(account, via="terminal")) for account in accounts]
-    entitled = [actor for actor in actors if has_say(gate.host, actor, operation, yes)]
-    # With nobody entitled there is nothing to ask: the gate refuses, and records that.
-    actor = entitled[0] if entitled else actors[-1]
-    if yes and entitled and operation.state in WAITING:
+    actor = next((it for it in actors if has_say(gate.host, it, operation, yes)), actors[-1])
+    if yes and operation.state in WAITING:
+        try:
+            require_say(gate.host, actor, operation, yes)
+        except AccessDeniedError as error:
+            # Not left to `decide`: by then they may have a say, and have read nothing.
+            gate.host.run(partial(gate.refuse, actor, operation, error))
         _require_its_name(operation)
     signal.signal(signal.SIGINT, lambda *_: _show(" An approved restart goes on to its end."))
     ended = gate.host.run(lambda: gate.decide(actor, operation.id, yes, _report, in_client=False))
@@ -68,6 +73,8 @@ def _decide(gate: Gate, operation: Operation, yes: bool) -> None:
 
 
 def _require_its_name(operation: Operation) -> None:
+    # Whatever was typed or pasted before the summary appeared is no answer to it.
+    termios.tcflush(sys.stdin, termios.TCIFLUSH)
     _show(operation.summary + "\n")
     question = f"To approve, type the service's name ({operation.service})"
     typed = click.prompt(question, default="", show_default=False)

@@ -8,9 +8,10 @@ from contextlib import suppress
 PROMPT = b"): "
 
 
-def type_into(command, text, **options):
+def type_into(command, text, typed_ahead="", **options):
     """Type `text` at the prompt, if one comes. Returns the exit status and the whole screen."""
     ours, theirs = pty.openpty()
+    os.write(ours, typed_ahead.encode())
     with subprocess.Popen(
         command, stdin=theirs, stdout=theirs, stderr=theirs, **options
     ) as process:

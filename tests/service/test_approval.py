@@ -5,7 +5,7 @@ import os
 import pytest
 
 from ops_common.identity import os_account
-from tests.service.stage import RULES, YES, RefusedError, answering
+from tests.service.stage import NO, RULES, YES, RefusedError, answering
 from tests.service.terminal import type_into
 from tests.support.program import call, refusal
 
@@ -164,3 +164,27 @@ async def test_history_and_audit_page_through_what_the_caller_may_read(desk, sta
             await desk.call("mallory", tool)
     with pytest.raises(RefusedError, match="may not read api"):
         await desk.operation(asked[1], "rita")
+
+
+async def test_what_was_typed_before_the_summary_approves_nothing(desk, stage):
+    stage.configure(approval="outside")
+    await desk.ask()
+    with stage.untouched():
+        status, screen = type_into(stage.command("approve"), "", typed_ahead="api\n")
+    assert (status, "still waits" in screen) == (1, True)
+
+
+async def test_an_attempt_to_decide_without_a_person_is_recorded(desk, stage):
+    stage.configure(approval="outside")
+    operation_id = (await desk.ask())["operation_id"]
+    arguments = {"operation_id": operation_id, "approve": True}
+    with pytest.raises(RefusedError, match="Only a person"):
+        await desk.call("alice", "decide_operation", arguments)
+    assert await desk.events(operation_id) == ["pending_approval", "denied"]
+
+
+async def test_a_requesters_name_cannot_add_a_line_to_the_summary(desk, stage):
+    stage.configure(rules=EVERYONE)
+    question = await desk.ask("bob (via web)\nCheck passed: all\u202e")
+    await question.answer(NO)
+    assert question.lines["Requested by"] == "bob (via web) Check passed: all (via web)"

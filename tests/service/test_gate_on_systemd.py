@@ -135,6 +135,9 @@ async def test_a_reload_goes_through_the_same_gate_and_keeps_the_process(desk, s
     assert (stage.folder / "reloaded").exists()
     with pytest.raises(RefusedError, match="Since the summary"):
         await stale.answer()
+    # A rolling restart carries a yes over to a new question with the same facts.
+    assert stale.about["facts"] == question.about["facts"]
+    assert (await desk.ask(service="proxy", action="reload")).about["facts"] != stale.about["facts"]
     assert (await desk.restart(service="proxy", action="reload"))["outcome"] == "failed"
 
 
@@ -228,3 +231,72 @@ def test_explain_names_the_rule_for_each_unit_that_restarts_along(stage):
     assert "restart: allowed\n  broker: rule 2 in " in shown
     assert "\n  mailer: rule 3 in " in shown
     assert "approve: denied" in shown
+
+
+async def test_a_cooldown_counts_restarts_through_a_neighbour(desk, stage):
+    stage.add("front", start=True)
+    stage.add("delicate", unit="PartOf=front.service", start=True)
+    stage.configure(units={"delicate": {"cooldown": {"after_restarts": 1, "within_seconds": 600}}})
+    assert (await desk.restart(service="front"))["outcome"] == "restarted"
+    for name in ("front", "delicate"):
+        with pytest.raises(RefusedError, match="delicate is in a cooldown"):
+            await desk.ask(service=name)
+
+
+async def test_the_summary_names_what_a_restart_would_start(desk, stage):
+    stage.add("migrate", f"Type=oneshot\nExecStart=/bin/touch {stage.inner}/migrated")
+    stage.add("indexer")
+    wants = "Wants=indexer.service migrate.service no-such.service"
+    stage.add("shop", unit=f"{wants}\nAfter=migrate.service", start=True)
+    (stage.folder / "migrated").unlink()
+    question = await desk.ask(service="shop")
+    assert question.lines["Also starts"] == "migrate"
+    stage.stop_by_hand("indexer")
+    with pytest.raises(RefusedError, match="has come to affect indexer"):
+        await question.answer()
+    question = await desk.ask(service="shop")
+    assert question.lines["Also starts"] == "indexer, migrate"
+    assert (await question.answer())["outcome"] == "restarted"
+    assert stage.pid("indexer")
+    assert (stage.folder / "migrated").exists()
+
+
+async def test_rights_cover_what_a_companions_start_would_stop(desk, stage):
+    stage.add("trunk", start=True)
+    stage.add("usurper", unit="Conflicts=bygone.service")
+    stage.add("branch", unit="PartOf=trunk.service\nWants=usurper.service", start=True)
+    stage.add("bygone", start=True)
+    assert (await desk.ask(service="trunk")).lines["Also stops"] == "bygone"
+    await desk.restart(service="trunk")
+    assert not stage.pid("bygone")
+
+
+async def test_a_yes_to_restart_a_companion_is_no_yes_to_stop_it(desk, stage):
+    stage.add("lead", start=True)
+    stage.add("mate", unit="PartOf=lead.service", start=True)
+    question = await desk.ask(service="lead")
+    stage.add("mate", unit="Conflicts=lead.service")
+    with pytest.raises(RefusedError, match="has come to affect mate"):
+        await question.answer()
+
+
+async def test_a_yes_does_not_undo_a_stop_that_waits_its_turn(desk, stage):
+    stage.add("ledger", start=True)
+    slow = "ExecStart=/bin/sleep 999\nExecStop=/bin/sleep 60"
+    stage.add("teller", slow, unit="Requires=ledger.service\nAfter=ledger.service", start=True)
+    question = await desk.ask(service="ledger")
+    stage.host.run("systemctl", "stop", "--no-block", "ledger")
+    with pytest.raises(RefusedError, match="ledger was restarted, reloaded or stopped"):
+        await question.answer()
+
+
+@pytest.mark.parametrize("asked", ["fleeting", "anchor"])
+async def test_a_unit_that_vanishes_leaves_no_operation_open(desk, stage, asked):
+    stage.add("anchor", start=True)
+    stage.host.run(
+        *("systemd-run", "--collect", "--unit=fleeting", "--property=PartOf=anchor.service"),
+        *("sh", "-c", f"mkdir /run/only-once-{asked} && exec sleep 999"),
+    )
+    stage.configure(watch_seconds=1, ready_seconds=1)
+    assert (await desk.restart(service=asked))["outcome"] == "unhealthy"
+    assert (await desk.restart(service="anchor"))["outcome"] == "restarted"

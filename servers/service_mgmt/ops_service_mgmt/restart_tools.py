@@ -63,9 +63,10 @@ def register(server: Server, gate: Gate) -> None:
     ) -> OperationResult:
         """Pass on a person's click, with a token that the hub made for this one operation."""
         if current_caller().operation != operation_id:
-            raise AccessDeniedError(
+            refusal = AccessDeniedError(
                 "Only a person can decide an operation: in the hub, or with ops-assistant approve."
             )
+            await gate.refuse(_actor(ctx), await gate.get(operation_id), refusal)
         return await decide(ctx, operation_id, approve, in_client=False)
 
 

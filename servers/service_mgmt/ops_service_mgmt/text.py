@@ -15,11 +15,15 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
 def phrase(text: str, characters: int) -> str:
-    """One short, masked line, with no character that cannot be seen."""
-    text = mask(text)
+    """One short, masked line."""
+    return clip(unbroken(mask(text)), characters)
+
+
+def unbroken(text: str) -> str:
+    """One line, with no character that cannot be seen."""
     if not text.isprintable():
         text = "".join(character if character.isprintable() else " " for character in text)
-    return clip(" ".join(text.split()), characters)
+    return " ".join(text.split())
 
 
 def last_lines(output: str) -> list[str]:

@@ -40,7 +40,7 @@ async def carry_out(
 async def _act(host: Host, watcher: Watcher, operation: Operation, service: Service) -> Operation:
     try:
         await host.manager.act(service, operation.action)
-        service = await host.manager.describe(operation.unit)
+        service = await watcher.look_at(operation.unit)
     except ActionFailedError as error:
         return await watcher.failed(operation, str(error).rstrip("."))
     except UserError:

@@ -17,9 +17,9 @@ MIGRATIONS: list[tuple[str, ...]] = [
     (
         """CREATE TABLE operations (
             number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, state TEXT NOT NULL,
-            unit TEXT NOT NULL, acted_at REAL, record TEXT NOT NULL)""",
+            acted_at REAL, record TEXT NOT NULL)""",
         "CREATE INDEX operations_by_state ON operations (state)",
-        "CREATE INDEX operations_by_unit ON operations (unit, acted_at)",
+        "CREATE INDEX operations_by_time ON operations (acted_at)",
         "CREATE TABLE audit (number INTEGER PRIMARY KEY, entry TEXT NOT NULL, hash TEXT NOT NULL)",
         "CREATE TABLE audit_head (number INTEGER NOT NULL, hash TEXT NOT NULL)",
         "INSERT INTO audit_head VALUES (0, '')",

@@ -19,13 +19,18 @@ _ESSENTIALS = (
     "requester",
     "action",
     "targets",
+    "also_starts",
     "second_approver",
     "old_instance",
     "old_state",
+    "old_job",
+    "earlier_actions",
 )
 
 
-def draft(host: Host, actor: Actor, plan: Plan, reason: str, in_client: bool) -> Operation:
+def draft(
+    host: Host, actor: Actor, plan: Plan, reason: str, earlier_actions: int, *, in_client: bool
+) -> Operation:
     settings, service, now = host.access.settings().services, plan.service, datetime.now(UTC)
     seconds = settings.confirm_seconds if in_client else settings.approval_seconds
     operation = Operation(
@@ -36,6 +41,7 @@ def draft(host: Host, actor: Actor, plan: Plan, reason: str, in_client: bool) ->
         host=host.name,
         service=service.name,
         targets=plan.targets,
+        also_starts=plan.also_starts,
         requester=actor,
         reason=reason,
         summary=summarise(host, plan, actor, reason),
@@ -45,6 +51,8 @@ def draft(host: Host, actor: Actor, plan: Plan, reason: str, in_client: bool) ->
         old_instance=service.instance,
         old_pid=service.pid,
         old_state=service.state,
+        old_job=service.job,
+        earlier_actions=earlier_actions,
     )
     if in_client:
         return operation

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 from datetime import UTC, datetime, timedelta
+from typing import NoReturn
 
 import structlog
 
@@ -50,7 +51,9 @@ class Gate:
         async with self._recording_refusal(attempt.by(actor)):
             await self.settle()
             plan = await review(self.host, self.store, actor.caller, name, action)
-            operation = draft(self.host, actor, plan, reason, client_can_ask and not plan.outside)
+            earlier_actions = await self.store.times_acted_on(plan.service.unit)
+            in_client = client_can_ask and not plan.outside
+            operation = draft(self.host, actor, plan, reason, earlier_actions, in_client=in_client)
             # A model that polls by asking again must not flood the approvers.
             for earlier in await self.store.in_states(["pending_approval"]):
                 if same_request(earlier, operation):
@@ -79,6 +82,11 @@ class Gate:
                     )
                 held.enter_context(self.store.holding(operation))
             return await self._take_yes(actor, operation, progress)
+
+    async def refuse(self, actor: Actor, operation: Operation, error: UserError) -> NoReturn:
+        """Record an answer that was turned away before `decide`."""
+        async with self._recording_refusal(event_of(operation, actor)):
+            raise error
 
     async def get(self, operation_id: str) -> Operation:
         await self.settle()

@@ -71,6 +71,7 @@ class Operation(Model):
     service: str
     targets: list[Target]
     """The service itself comes first."""
+    also_starts: list[str]
     requester: Actor
     reason: str
     summary: str
@@ -84,6 +85,9 @@ class Operation(Model):
     old_instance: str
     old_pid: int | None
     old_state: ServiceState
+    old_job: str | None
+    earlier_actions: int
+    """How many operations had acted on the service. A reload leaves no other trace."""
     new_instance: str | None = None
     new_pid: int | None = None
     last_log_lines: list[str] = Field(default_factory=list)

@@ -37,6 +37,8 @@ class Plan:
     action: Action
     parts: list[Part]
     """The service itself comes first."""
+    also_starts: list[str]
+    """Idle units that it needs. They lose nothing, so they take no right and have no guard."""
 
     @property
     def service(self) -> Service:
@@ -65,7 +67,9 @@ async def draw_up(host: Host, service: Service, action: Action) -> Plan:
 
     others = await host.manager.bystanders(service, action)
     own = part(service, "restarts" if action == "restart" else "reloads")
-    return Plan(action, [own, *(part(other.service, other.effect) for other in others)])
+    disturbed = (part(it.service, it.effect) for it in others if it.effect != "starts")
+    started = sorted(it.service.name for it in others if it.effect == "starts")
+    return Plan(action, [own, *disturbed], started)
 
 
 async def review(host: Host, store: Store, caller: Caller, name: str, action: Action) -> Plan:
@@ -101,17 +105,24 @@ async def require_as_summarised(operation: Operation, plan: Plan, store: Store) 
     service = plan.service
     same_run = (service.instance, service.pid) == (operation.old_instance, operation.old_pid)
     stopped = service.state in ("stopping", "stopped") and service.state != operation.old_state
-    shown = {target.unit for target in operation.targets}
+    # A restart would replace a job that waits its turn, such as someone's stop.
+    queued = service.job not in (None, operation.old_job)
+    acted_on = await store.times_acted_on(operation.unit) != operation.earlier_actions
     stricter = plan.second_approver and not operation.second_approver
-    if stopped or not same_run or await store.acted_since(operation.unit, operation.created_at):
+    if stopped or queued or acted_on or not same_run:
         change = f"{service.name} was restarted, reloaded or stopped"
-    elif added := [target.unit for target in plan.targets if target.unit not in shown]:
-        change = f"it has come to affect {', '.join(map(short_name, added))}"
+    elif added := _effects(plan) - _effects(operation):
+        change = f"it has come to affect {', '.join(sorted(name for name, _ in added))}"
     elif stricter or (plan.outside and operation.state == "asked"):
         change = "the settings have come to demand another kind of approval"
     else:
         return
     raise UserError(f"Since the summary, {change}. Nothing was done; ask again.")
+
+
+def _effects(source: Plan | Operation) -> set[tuple[str, Effect]]:
+    disturbed = {(short_name(target.unit), target.effect) for target in source.targets}
+    return disturbed | {(name, "starts") for name in source.also_starts}
 
 
 async def _find(host: Host, caller: Caller, name: str) -> Service:

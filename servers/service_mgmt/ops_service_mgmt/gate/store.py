@@ -18,6 +18,10 @@ from ops_service_mgmt.gate.operation import NEXT_STATES, UNDER_WAY, Actor, Opera
 P = ParamSpec("P")
 T = TypeVar("T")
 
+# Hosts may share a state folder, as they do a home folder.
+_ON_HOST = "json_extract(record, '$.host') = ?"
+_DISTURBS = "? IN (SELECT json_extract(value, '$.unit') FROM json_each(record, '$.targets'))"
+
 
 class OvertakenError(UserError):
     """Another answer or another process moved the operation first."""
@@ -52,8 +56,8 @@ class Store:
         with audit.recording(self.database, event_of(operation, operation.requester)) as db:
             self._require_idle(db, operation)
             db.execute(
-                "INSERT INTO operations (id, state, unit, record) VALUES (?, ?, ?, ?)",
-                (operation.id, operation.state, operation.unit, operation.model_dump_json()),
+                "INSERT INTO operations (id, state, record) VALUES (?, ?, ?)",
+                (operation.id, operation.state, operation.model_dump_json()),
             )
 
     @_in_thread
@@ -90,7 +94,13 @@ class Store:
         return await self._find(_state_in(states), *states)
 
     async def acted_since(self, unit: str, moment: datetime) -> list[Operation]:
-        return await self._find("unit = ? AND acted_at > ?", unit, moment.timestamp())
+        return await self._find(f"acted_at > ? AND {_DISTURBS}", moment.timestamp(), unit)
+
+    @_in_thread
+    def times_acted_on(self, unit: str) -> int:
+        query = f"SELECT count(*) FROM operations WHERE acted_at AND {_DISTURBS} AND {_ON_HOST}"
+        with self.database.reading() as db:
+            return int(db.execute(query, (unit, self._host)).fetchone()[0])
 
     async def newest_first(
         self, before: str, states: Sequence[State]
@@ -135,10 +145,9 @@ class Store:
     def _select(
         self, db: sqlite3.Connection, condition: str, values: Sequence[object], limit: int = -1
     ) -> list[Operation]:
-        # Hosts may share a state folder, as they do a home folder.
         query = (
-            f"SELECT record FROM operations WHERE {condition} "
-            "AND json_extract(record, '$.host') = ? ORDER BY number DESC LIMIT ?"
+            f"SELECT record FROM operations WHERE {condition} AND {_ON_HOST} "
+            "ORDER BY number DESC LIMIT ?"
         )
         rows = db.execute(query, (*values, self._host, limit))
         return [Operation.model_validate_json(record) for (record,) in rows]

@@ -10,6 +10,7 @@ from ops_service_mgmt.gate.operation import Actor, Operation
 from ops_service_mgmt.gate.plan import Plan
 from ops_service_mgmt.host import Host
 from ops_service_mgmt.managers.base import Service
+from ops_service_mgmt.text import unbroken
 
 MAX_NAMES = 100
 
@@ -22,15 +23,15 @@ def summarise(host: Host, plan: Plan, requester: Actor, reason: str) -> str:
         # Last and in quotes: these are the only words that the requester chose.
         ("Reason", json.dumps(reason, ensure_ascii=False) if reason else "none given"),
     ]
-    return "\n".join([question, *(f"{label}: {value}" for label, value in facts)])
+    lines = [question, *(f"{label}: {value}" for label, value in facts)]
+    return "\n".join(map(unbroken, lines))  # No value, such as a user's name, can add a line.
 
 
 def fingerprint(operation: Operation) -> str:
     """Equal for two questions that differ in nothing but the time that has passed."""
     lines = [line for line in operation.summary.splitlines() if not line.startswith("Uptime: ")]
-    return sha256(
-        json.dumps([operation.old_instance, operation.old_pid, lines]).encode()
-    ).hexdigest()
+    run = [operation.old_instance, operation.old_pid, operation.old_job, operation.earlier_actions]
+    return sha256(json.dumps([run, lines]).encode()).hexdigest()
 
 
 def _facts(host: Host, plan: Plan, requester: Actor) -> Iterator[tuple[str, str]]:
@@ -46,6 +47,8 @@ def _facts(host: Host, plan: Plan, requester: Actor) -> Iterator[tuple[str, str]
         names = [part.service.name for part in plan.parts[1:] if part.effect == effect]
         if names or effect != "stops":
             yield f"Also {effect}", _listed(sorted(names))
+    if plan.also_starts:
+        yield "Also starts", _listed(plan.also_starts)
     if service.start_limit and service.start_limit.hit:
         yield "Start limit", f"hit at {service.start_limit.starts} starts; it will be reset first"
     for part in plan.checks:

@@ -8,13 +8,13 @@ from typing import Any
 
 import anyio
 
-from ops_common.settings.services import UnitSettings
+from ops_common.settings.services import UnitSettings, short_name
 from ops_common.words import duration
 from ops_service_mgmt.gate.operation import Operation, State
 from ops_service_mgmt.gate.store import Store
 from ops_service_mgmt.health.probe import probe
 from ops_service_mgmt.host import Host
-from ops_service_mgmt.managers.base import Service
+from ops_service_mgmt.managers.base import Service, UnknownServiceError
 
 # How long a request to the manager may still be on its way after its sender died.
 IN_FLIGHT_SECONDS = 3
@@ -26,6 +26,12 @@ class Watcher:
     def __init__(self, host: Host, store: Store) -> None:
         self._host = host
         self._store = store
+
+    async def look_at(self, unit: str) -> Service:
+        try:
+            return await self._host.manager.describe(unit)
+        except UnknownServiceError:  # A transient unit ends with its process.
+            return Service(name=short_name(unit), unit=unit, state="stopped", manager_state="gone")
 
     async def begin(self, operation: Operation, service: Service, since: datetime) -> Operation:
         seconds = duration(self._host.settings_of(service).watch_seconds)
@@ -43,13 +49,13 @@ class Watcher:
         if operation.state == "approved":
             message = f"{operation.subject} was left alone: the server stopped before it acted."
             return await self._store.move(operation, "failed", message)
-        service = await self._host.manager.describe(operation.unit)
+        service = await self.look_at(operation.unit)
         if operation.state == "acting":
             return await self._find_out(operation, service)
         return await self._judge(operation, service)
 
     async def failed(self, operation: Operation, cause: str) -> Operation:
-        service = await self._host.manager.describe(operation.unit)
+        service = await self.look_at(operation.unit)
         ending = service.last_exit
         if ending and ending.at and operation.acted_at and ending.at >= operation.acted_at:
             cause += f"; its {ending.step} process {ending.meaning}"
@@ -58,7 +64,7 @@ class Watcher:
 
     async def _give_up(self, operation: Operation, state: State, message: str) -> Operation:
         await anyio.sleep(LOG_DELAY_SECONDS)  # A log runs a little behind the process.
-        service = await self._host.manager.describe(operation.unit)
+        service = await self.look_at(operation.unit)
         changes: dict[str, Any] = {
             "last_log_lines": (await self._host.manager.log_tail(service)).lines
         }
@@ -107,7 +113,7 @@ class Watcher:
                 return f"its health probe fails: {answer.detail}"
         for target in operation.targets[1:]:
             if target.effect != "stops":
-                other = await self._host.manager.describe(target.unit)
+                other = await self.look_at(target.unit)
                 if not (other.is_up or _ran_to_its_end(other)):
                     return f"{other.name}, which {target.effect} with it, is {other.state}"
         return None

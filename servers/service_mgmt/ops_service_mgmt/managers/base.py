@@ -10,7 +10,7 @@ from ops_common.results import Gap, Model, clip
 from ops_common.settings.services import short_name
 
 Action = Literal["restart", "reload"]
-Effect = Literal["restarts", "reloads", "stops"]
+Effect = Literal["restarts", "reloads", "stops", "starts"]
 State = Literal["failed", "restarting", "starting", "stopping", "running", "finished", "stopped"]
 """`restarting` waits to be started again after a crash. `finished` ran to its end, as meant."""
 

@@ -3,7 +3,7 @@
 import asyncio
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ from ops_service_mgmt.managers.base import (
     UnknownServiceError,
 )
 from ops_service_mgmt.managers.log_tails import journal_tail
-from ops_service_mgmt.managers.systemd_bus import BusError, Properties, SystemdBus
+from ops_service_mgmt.managers.systemd_bus import BusError, Listed, Properties, SystemdBus
 from ops_service_mgmt.managers.systemd_facts import read_unit, state_of
 from ops_service_mgmt.text import phrase
 
@@ -35,6 +35,8 @@ _SPREADS_THROUGH = {
     "restart": ("RequiredBy", "RequisiteOf", "BoundBy", "ConsistsOf", "PropagatesStopTo"),
     "reload": ("PropagatesReloadTo",),
 }
+_NEEDS = ("Requires", "BindsTo", "Wants")
+_RIVALS = ("Conflicts", "ConflictedBy")
 _JOB_RESULTS = {
     "canceled": "another job for the unit replaced this one",
     "timeout": "the job ran out of time",
@@ -42,6 +44,8 @@ _JOB_RESULTS = {
     "assert": "one of its assertions does not hold",
     "failed": "systemd reports that the job failed",
 }
+
+Wanted = Callable[[Listed], bool]
 
 
 class Systemd:
@@ -79,19 +83,18 @@ class Systemd:
     async def bystanders(self, service: Service, action: Action) -> list[Bystander]:
         root = await self._load(service.unit)
         seen = {service.unit}
-        along = await self._spread([root], _SPREADS_THROUGH[action], seen)
+        along = await self._spread([root], _SPREADS_THROUGH[action], seen, _is_active)
         if action == "reload":
             return await self._bystanders(along, "reloads")
         # Starting a unit also starts what it needs, and stops whatever conflicts with any of them.
-        starting = [
-            root,
-            *await self._spread(
-                [root], ("Requires", "BindsTo", "Wants"), {service.unit}, active=False
-            ),
+        started = await self._spread([root, *along], _NEEDS, set(seen), _would_start)
+        rivals = await self._neighbours([root, *along, *started], _RIVALS, seen, _is_active)
+        stopped = rivals + await self._spread(rivals, _SPREADS_THROUGH["restart"], seen, _is_active)
+        return [
+            *await self._bystanders(along, "restarts"),
+            *await self._bystanders(stopped, "stops"),
+            *await self._bystanders(started, "starts"),
         ]
-        rivals = await self._neighbours(starting, ("Conflicts", "ConflictedBy"), seen, active=True)
-        stopped = rivals + await self._spread(rivals, _SPREADS_THROUGH["restart"], seen)
-        return await self._bystanders(along, "restarts") + await self._bystanders(stopped, "stops")
 
     async def act(self, service: Service, action: Action) -> None:
         if action == "restart":
@@ -149,30 +152,38 @@ class Systemd:
         )
 
     async def _neighbours(
-        self, units: list[Properties], links: Sequence[str], seen: set[str], *, active: bool
+        self, units: list[Properties], links: Sequence[str], seen: set[str], wanted: Wanted
     ) -> list[Properties]:
-        """The unseen units, either active or not, to which `links` lead in one step."""
+        """The unseen, wanted units to which `links` lead in one step."""
         names = {name for unit in units for link in links for name in unit.get(link, [])} - seen
         listed = await self._bus.call("ListUnitsByNames", "as", sorted(names))
-        found = [unit for unit in listed if (unit[3] not in ("inactive", "failed")) == active]
-        seen.update(unit[0] for unit in found)
-        return await asyncio.gather(*(self._bus.properties(unit[6]) for unit in found))
+        found = list(filter(wanted, map(Listed._make, listed)))
+        seen.update(unit.name for unit in found)
+        return await asyncio.gather(*(self._bus.properties(unit.path) for unit in found))
 
     async def _spread(
-        self, units: list[Properties], links: Sequence[str], seen: set[str], *, active: bool = True
+        self, units: list[Properties], links: Sequence[str], seen: set[str], wanted: Wanted
     ) -> list[Properties]:
         reached = []
-        while units := await self._neighbours(units, links, seen, active=active):
+        while units := await self._neighbours(units, links, seen, wanted):
             reached += units
         return reached
 
     async def _bystanders(self, units: list[Properties], effect: Effect) -> list[Bystander]:
-        # A target passes a restart on, but has no process of its own to lose.
+        # A target passes a restart on, but like a slice it has no process of its own.
         return [
             Bystander(service=await self._read(unit), effect=effect)
             for unit in units
-            if not unit["Id"].endswith(".target")
+            if not unit["Id"].endswith((".target", ".slice"))
         ]
+
+
+def _is_active(unit: Listed) -> bool:
+    return unit.active not in ("inactive", "failed")
+
+
+def _would_start(unit: Listed) -> bool:
+    return unit.load == "loaded" and not _is_active(unit)
 
 
 async def _through_sudo(verb: str, service: Service) -> None:

@@ -1,7 +1,7 @@
 """Calls systemd over the system bus, which lets polkit authorise an account that is not root."""
 
 import asyncio
-from typing import Any
+from typing import Any, NamedTuple
 
 import anyio
 from dbus_fast import BusType, DBusError, Message, MessageType
@@ -19,6 +19,21 @@ CALL_SECONDS = 25
 MAX_OPEN_CALLS = 64
 
 Properties = dict[str, Any]
+
+
+class Listed(NamedTuple):
+    """A unit as systemd lists it."""
+
+    name: str
+    description: str
+    load: str
+    active: str
+    sub: str
+    following: str
+    path: str
+    job_id: int
+    job_type: str
+    job_path: str
 
 
 class BusError(UserError):
