@@ -12,9 +12,9 @@ _NOUN = r"(?:hosts?|servers?|machines?|nodes?|box(?:es)?)"
 _CHINESE_NOUN = r"(?:主机|机器|服务器|节点)"
 _AND = r"(?:, and |, ?| and | or | ?[和与、] ?)"
 _END = r"(?![\w*=-]|\.\w)"
-_GLOB_OR_LABEL = r"!?(?:[\w./-]+=[\w.*-]*[\w*]|[\w.-]*\*(?:[\w.*-]*[\w*])?)"
+_GLOB_OR_LABEL = r"!?(?:[\w./-]{1,99}+=[\w.*-]*[\w*]|[\w.-]{0,99}+\*(?:[\w.*-]*[\w*])?)"
 # Taken for a host even if none has the name, so that a slip is reported.
-_NUMBERED = r"!?[a-z][\w.-]*(?:-\d|\d\d)(?:[\w.-]*\w)?"
+_NUMBERED = r"!?[a-z][\w.-]{0,99}(?:-\d|\d\d)(?:[\w.-]*\w)?"
 # "in prod" names hosts. "in api" names a service, even if some hosts have role=api.
 _PLACE_LABELS = ("env", "environment", "stage", "region", "zone", "dc", "site", "cluster")
 _EVERYWHERE = re.compile(

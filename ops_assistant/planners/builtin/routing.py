@@ -70,13 +70,15 @@ RESTARTS = [
         rf"(?:请|麻烦|帮我|帮忙)*把 ?(?P<service>{_NAME}) ?(?:服务)?重启(?:一?下)?吧?[。！.!]*"
     ),
 ]
+# Repeats are bounded, or a long message would be read again from each of its words.
 SEARCHES = [
     _pattern(
-        r"""(?:search|grep|find|look for|搜|查)[^"'“「`]*(?<!\w)["'“「`](?P<text>.+)["'”」`]"""
+        r"""(?:search|grep|find|look for|搜|查)[^"'“「`]{0,200}+(?<!\w)["'“「`]"""
+        r"""(?P<text>.+)["'”」`]"""
     ),
     _pattern(
-        r"\b(?:(?:search|grep)(?: [\w.@ -]{1,60}? for| for)?|(?:find|look for)(?=.* logs?\b)) "
-        r"(?P<text>.+?)(?= (?:in|from|over|during|since) |[?.!]*$)"
+        r"\b(?:(?:search|grep)(?: [\w.@ -]{1,60}? for| for)?|(?:find|look for)"
+        r"(?=.{0,500} logs?\b)) (?P<text>.+?)(?= (?:in|from|over|during|since) |[?.!]{0,9}$)"
     ),
     _pattern(
         r"(?:搜索|查找|搜|包含)(?:一下)?(?:日志[中里]?的?)?(?:包含)? ?"
@@ -135,7 +137,7 @@ def may_name_a_service(text: str, known_hosts: KnownHosts | None = None) -> bool
         return False
     _, text = split_period(_split_search_and_hosts(text, known_hosts)[2])
     understood = {order.service for order in orders}
-    return any(not _is_vocabulary(w) and w not in understood for w in _pattern(_NAME).findall(text))
+    return any(word not in understood for word in _unusual_words(text))
 
 
 def possible_hosts(text: str) -> list[str]:
@@ -166,7 +168,7 @@ def _split_search_and_hosts(
     if known_hosts is None:
         return keyword, None, rest
     hosts, rest = split_hosts(rest, known_hosts, bare=True)
-    is_quoted = keyword and re.search(f"[\"'“「`]{re.escape(keyword)}", text)
+    is_quoted = keyword and any(quote + keyword in text for quote in "\"'“「`")
     if keyword and not (hosts or is_quoted):
         hosts, keyword = split_last_on(keyword, known_hosts)
     return keyword, hosts, rest
@@ -184,10 +186,14 @@ def _is_vocabulary(word: str) -> bool:
     return word.lower() in ("search", "grep") or any(p.fullmatch(word) for p in patterns)
 
 
+def _unusual_words(text: str) -> list[str]:
+    return [w for w in dict.fromkeys(_pattern(_NAME).findall(text)) if not _is_vocabulary(w)]
+
+
 def _service_in(text: str, known_services: Collection[str]) -> str | None:
     known = {short_name(name).lower(): name for name in known_services}
-    for word in _pattern(_NAME).findall(text):
-        if not _is_vocabulary(word) and (name := known.get(short_name(word).lower())):
+    for word in _unusual_words(text):
+        if name := known.get(short_name(word).lower()):
             return name
     named = (found["service"] for found in SUBJECT.finditer(text))
     return next((word for word in named if not _is_vocabulary(word)), None)
