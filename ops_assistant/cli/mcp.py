@@ -1,3 +1,4 @@
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from ops_assistant.cli.options import config_option
 from ops_common.identity import Caller, os_account
 from ops_common.server import Server
 from ops_common.settings import Settings
+from ops_common.stdio import serve_stdio
 
 TOOL_SETS = {
     "status": "ops_status.tools",
@@ -57,7 +59,7 @@ def mcp(
 
         server.lifespans.append(Dialer(server, servers).running)
     if http is None:
-        anyio.run(server.run_lifespans_alone if dial else server.run_stdio_async)
+        anyio.run(server.run_lifespans_alone if dial else partial(serve_stdio, server))
         return
 
     from ops_common.http import Endpoint, serve_http

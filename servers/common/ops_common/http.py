@@ -16,7 +16,7 @@ from starlette.applications import Starlette
 from ops_common.bearer import BearerTokens
 from ops_common.errors import UserError
 from ops_common.listening import is_loopback, is_private_url, listen, loopback_hosts, url_of
-from ops_common.server import Server
+from ops_common.server import MAX_MESSAGE_BYTES, Server
 from ops_common.settings import Settings
 from ops_common.watchdog import WatchedServer
 
@@ -91,6 +91,7 @@ def guarded_app(
     }
     return server._lowlevel_server.streamable_http_app(
         auth=AuthSettings.model_validate(auth),
+        max_request_body_size=MAX_MESSAGE_BYTES,
         token_verifier=BearerTokens(settings, url, hub_key),
         transport_security=TransportSecuritySettings(
             # A proxy may pass the public name on with or without its port.

@@ -37,6 +37,7 @@ from pydantic_core import to_json
 from ops_common.access import Access, AccessDeniedError, Request
 from ops_common.errors import NotHereError, UserError
 from ops_common.identity import TOKEN_META_KEY, Caller, verify_hub_token
+from ops_common.results import clip
 from ops_common.secrets import stored_secret
 from ops_common.settings import Settings
 from ops_common.settings.access import Right
@@ -50,6 +51,8 @@ CLOCK_META_KEY = "ops-assistant/clock"
 # On a tool error: `denied`, `missing` or `failed`, so that the hub need not read the text.
 FAILURE_META_KEY = "ops-assistant/failure"
 TURN_META_KEY = "ops-assistant/turn"
+MAX_MESSAGE_BYTES = 1_000_000
+MAX_ECHO_CHARACTERS = 200
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -166,13 +169,13 @@ class Server(MCPServer[None]):
     def _admit(self, name: str, arguments: dict[str, Any]) -> None:
         tool = self._tool_manager.get_tool(name)
         if tool is None:
-            return
+            raise UserError(f"Unknown tool: {clip(name, MAX_ECHO_CHARACTERS)}")
         log.info("tool called", tool=name)
         known = tool.parameters.get("properties", {})
         if unknown := arguments.keys() - known:
+            names = clip(", ".join(map(repr, sorted(unknown))), MAX_ECHO_CHARACTERS)
             raise UserError(
-                f"{name} has no argument {', '.join(map(repr, sorted(unknown)))}. "
-                f"It takes: {', '.join(known) or 'no arguments'}."
+                f"{name} has no argument {names}. It takes: {', '.join(known) or 'no arguments'}."
             )
         if tool.annotations and tool.annotations.read_only_hint:
             self.require_read()
