@@ -5,8 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
 
+from pydantic_core import to_json
+
 from ops_assistant.agent.events import ConfirmationAnswered, ConfirmationAsked
+from ops_common.errors import UserError
 from ops_common.identity import Caller
+
+MAX_ARGUMENT_BYTES = 128_000
+MAX_ARGUMENT_DEPTH = 32
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,22 @@ class Invocation:
     on_notice: Callable[[str], None] = _ignore
     nest: Callable[["Invocation", Run], Awaitable[Reply | Question]] = lambda call, run: run(call)
     """Runs a call on this one's behalf, so that it shows as a step within this one."""
+
+
+def check_arguments(arguments: dict[str, Any]) -> None:
+    """A server drops a request that it cannot parse, and the call would wait in vain."""
+    level: list[Any] = [arguments]
+    for _ in range(MAX_ARGUMENT_DEPTH):
+        inner = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [value for values in inner for value in values if isinstance(value, dict | list)]
+    if level:
+        raise UserError(f"The arguments are nested more than {MAX_ARGUMENT_DEPTH} deep.")
+    try:
+        size = len(to_json(arguments))
+    except ValueError:
+        raise UserError("The arguments hold text that is not valid Unicode.") from None
+    if size > MAX_ARGUMENT_BYTES:
+        raise UserError(f"The arguments are larger than {MAX_ARGUMENT_BYTES:,} bytes.")
 
 
 class Toolbox(Protocol):

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from ops_assistant.agent.tools import Invocation, Question, Reply, Tool
+from ops_assistant.agent.tools import Invocation, Question, Reply, Tool, check_arguments
 from ops_assistant.fleet import rolling
 from ops_assistant.fleet.asking import Asking, clock_note
 from ops_assistant.fleet.catalogue import tool_named, usable_tools
@@ -85,6 +85,7 @@ class Fleet:
     async def invoke(self, invocation: Invocation) -> Reply | Question:
         """A read that names no host goes to all of them. A change never does."""
         try:
+            check_arguments(invocation.arguments)
             named, arguments = address(self.hosts, invocation.arguments)
             invocation = replace(invocation, arguments=arguments)
             if invocation.name == LIST_HOSTS.name:

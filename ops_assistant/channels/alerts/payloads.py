@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Collection, Iterable, Mapping
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
@@ -23,19 +23,22 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _ADDRESS = re.compile(r"(?:\w+://)?(?:[^/@]*@)?(?:\[([^\]]*)\]|([^:/]*))(?::\d+)?(?:/.*)?")
 _SERVICE_NAME = re.compile(r"\w[\w.@:\\-]{0,200}")
 
+# Listing every fault of a large body would take hundreds of times its size.
+Labels = Annotated[dict[str, str], Field(fail_fast=True)]
+
 
 class SentAlert(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     status: Literal["firing", "resolved"]
-    labels: dict[str, str]
-    annotations: dict[str, str] | None = None
+    labels: Labels
+    annotations: Labels | None = None
     starts_at: AwareDatetime = Field(alias="startsAt")
     fingerprint: str = ""
 
 
 class Notification(BaseModel):
-    alerts: list[SentAlert] = Field(max_length=MAX_ALERTS)
+    alerts: list[SentAlert] = Field(max_length=MAX_ALERTS, fail_fast=True)
     truncated: int = Field(default=0, alias="truncatedAlerts")
 
 

@@ -151,7 +151,7 @@ class _Reader:
         if slot is None or _is_another_call(slot.call, name, arguments):
             slot = _Slot(DraftCall(), fragment.index)
             self._slots.append(slot)
-            self.draft.calls.append(slot.call)
+            self.draft.add(slot.call)
         slot.call.id = slot.call.id or fragment.id or ""
         slot.call.name = slot.call.name or name
         slot.call.arguments += arguments

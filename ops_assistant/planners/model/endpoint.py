@@ -23,7 +23,7 @@ THINKING_SECONDS = 60
 RETRY_SECONDS = 0.25
 MAX_RETRY_SECONDS = 2
 MAX_ATTEMPTS = 4
-MAX_TEXT_CHARACTERS = 200_000
+MAX_REPLY_CHARACTERS = 200_000
 MAX_STREAM_CHARACTERS = 20_000_000
 NO_KEY = "no-key-needed"  # The SDK demands one even for a local server.
 
@@ -124,11 +124,11 @@ class Endpoint:
                     draft.ending = draft.ending or "complete"
                     continue
                 shown, received = len(draft.text), received + len(payload)
-                if shown > MAX_TEXT_CHARACTERS or received > MAX_STREAM_CHARACTERS:
-                    raise ModelError("The model's reply does not end. Try another model.")
                 if reader.read(_parse(payload)):
                     seconds = max(patience, THINKING_SECONDS) if draft.thinking_unseen else patience
                     silence.reschedule(asyncio.get_running_loop().time() + seconds)
+                if draft.size > MAX_REPLY_CHARACTERS or received > MAX_STREAM_CHARACTERS:
+                    raise ModelError("The model's reply does not end. Try another model.")
                 if text := draft.text[shown:]:
                     on_text(text)
         if draft.ending is None:

@@ -9,6 +9,8 @@ from ops_common.errors import UserError
 
 Json = dict[str, Any]
 
+MAX_CALLS = 32
+
 
 class ModelError(UserError):
     pass
@@ -54,6 +56,15 @@ class Draft:
     ending: Literal["complete", "cut_off", "filtered"] | None = None
     thinking_unseen: bool = False
     """The model has said that it is reasoning, and will be silent until it is done."""
+
+    @property
+    def size(self) -> int:
+        return len(self.text) + sum(len(call.arguments) for call in self.calls)
+
+    def add(self, call: DraftCall) -> None:
+        if len(self.calls) == MAX_CALLS:
+            raise ModelError(f"The model asked for more than {MAX_CALLS} calls at once.")
+        self.calls.append(call)
 
 
 class Reader(Protocol):

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pydantic_core import from_json
 
 from ops_assistant.agent.events import ToolCall
+from ops_assistant.agent.tools import check_arguments
 from ops_assistant.agent.turn import new_id
 from ops_assistant.planners.model.exchange import Draft, DraftCall, Json, ModelError
+from ops_common.errors import UserError
 from ops_common.results import clip
-
-MAX_CALLS = 32
 
 # A server that has no parser for a model's reasoning leaves it in the text.
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
@@ -28,16 +28,15 @@ def checked_text(draft: Draft) -> str:
 
 def checked_calls(draft: Draft, taken: set[str]) -> Iterator[ToolCall]:
     """Each gets an id that is not `taken`, and a faulty one says what is wrong with it."""
-    if len(draft.calls) > MAX_CALLS:
-        raise ModelError(f"The model asked for {len(draft.calls)} calls at once.")
     for call in draft.calls:
         usable = call.id not in taken and _USABLE_ID.fullmatch(call.id)
         taken.add(call_id := call.id if usable else f"call_{new_id()}")
         name = clip(call.name, 200)
         try:
             yield ToolCall(id=call_id, name=name, arguments=_arguments(call, draft))
-        except ValueError as error:
-            yield ToolCall(id=call_id, name=name, problem=f"Not run: {error}. Call it again.")
+        except (ValueError, UserError) as error:
+            problem = f"Not run: {str(error).rstrip('.')}. Call it again."
+            yield ToolCall(id=call_id, name=name, problem=problem)
 
 
 def _arguments(call: DraftCall, draft: Draft) -> Json:
@@ -49,4 +48,5 @@ def _arguments(call: DraftCall, draft: Draft) -> Json:
         raise ValueError(f"the arguments are not valid JSON ({error})") from None
     if not isinstance(arguments, dict | None):
         raise ValueError("the arguments must be a JSON object")
-    return arguments or {}
+    check_arguments(arguments := arguments or {})
+    return arguments

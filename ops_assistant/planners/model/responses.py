@@ -102,7 +102,7 @@ class _Reader:
         self.draft.thinking_unseen = False
         if item.type == "function_call":
             call = DraftCall(item.call_id or "", item.name or "", item.arguments or "")
-            self.draft.calls.append(call)
+            self.draft.add(call)
         # Reasoning without its content could only be looked up in the provider's store.
         if item.type != "reasoning" or item.encrypted_content:
             self.draft.private.setdefault("items", []).append(item.model_dump(exclude_none=True))
