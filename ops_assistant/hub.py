@@ -1,5 +1,6 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from ops_assistant.accounts.spare import SpareSecrets
 from ops_assistant.conversations.service import Conversations
 from ops_assistant.fleet.fleet import Fleet
 from ops_assistant.store.database import Database
@@ -18,3 +19,5 @@ class Hub:
     database: Database
     fleet: Fleet
     conversations: Conversations
+    spare_links: SpareSecrets = field(default_factory=SpareSecrets)
+    spare_sessions: SpareSecrets = field(default_factory=SpareSecrets)

@@ -55,7 +55,11 @@ def revoke_personal_token(db: Connection, token_or_id: str) -> None:
 
 
 def create_link(db: Connection, user: str, hub_url: str) -> str:
-    return f"{hub_url}/signin?token={_issue_for(LINK_SECONDS, db, sign_in_links, user)}"
+    return link_to(hub_url, _issue_for(LINK_SECONDS, db, sign_in_links, user))
+
+
+def link_to(hub_url: str, token: str) -> str:
+    return f"{hub_url}/signin?token={token}"
 
 
 def redeem_link(db: Connection, token: str) -> str | None:

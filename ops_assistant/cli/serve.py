@@ -29,14 +29,15 @@ from ops_assistant.fleet.others.toolbox import WithOtherServers
 from ops_assistant.hub import Hub
 from ops_assistant.joining.roster import Roster
 from ops_assistant.store.database import Database
+from ops_assistant.store.errors import DatabaseError
 from ops_assistant.store.retention import keep_pruning
 from ops_common.access import Access
 from ops_common.background import in_background
 from ops_common.errors import UserError
-from ops_common.identity import HubKey, os_account
+from ops_common.identity import Caller, HubKey, os_account
 from ops_common.link.channels import MAX_FRAME_BYTES
 from ops_common.listening import is_loopback, is_private_url, listen, loopback_hosts, url_of
-from ops_common.secrets import stored_secret
+from ops_common.secrets import LateSecret
 from ops_common.settings import Settings
 from ops_common.watchdog import WatchedServer
 
@@ -80,7 +81,8 @@ def serve(
 async def _serve(
     settings: Settings, database: Database, listener: socket.socket, demo: bool, installed: bool
 ) -> None:
-    key = HubKey(stored_secret(settings.state_file("hub.key")))
+    secret = LateSecret(settings.state_file("hub.key"))
+    key = HubKey(secret.value)
     access = Access(settings)
     fleet = Fleet(_connections(settings, key, demo, installed), key, access)
     roster = Roster(database, fleet)
@@ -96,7 +98,7 @@ async def _serve(
         toolbox.running(),
         conversations.running(),
         running_channels(hub) as hooks,
-        in_background(keep_pruning(database, settings.keep_conversations_days)),
+        in_background(keep_pruning(database, settings.keep_conversations_days), secret.store()),
     ):
         fleet_routes = [
             host_routes(roster, database, key.public),
@@ -140,8 +142,12 @@ def _child_environment() -> dict[str, str]:
 
 async def _welcome(hub: Hub, demo: bool) -> None:
     user = os_account()
-    await hub.database.run(users.ensure, user)
-    link = await hub.database.run(tokens.create_link, user, hub.url)
+    try:
+        await hub.database.run(users.ensure, user)
+        link = await hub.database.run(tokens.create_link, user, hub.url)
+    except DatabaseError:
+        token = await hub.database.run(hub.spare_links.issue, Caller(user, "web"))
+        link = tokens.link_to(hub.url, token)
     click.echo(f"\nSign in as {user} (the link works once, within an hour):\n\n    {link}\n")
     if demo:
         click.echo(tour(hub.settings))

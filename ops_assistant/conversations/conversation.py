@@ -9,14 +9,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
-import structlog
-
 from ops_assistant.agent.events import Event, TurnPaused
 from ops_assistant.agent.turn import Turn, new_id
+from ops_assistant.conversations.scribe import Scribe
 from ops_assistant.store import conversations as stored
 from ops_assistant.store.conversations import Entry, Heading
 from ops_assistant.store.database import Database
-from ops_assistant.store.errors import DatabaseError
 from ops_common.errors import UserError
 
 CHANGED = "conversation-changed"
@@ -28,15 +26,13 @@ INTERRUPTED = (
     "If you had confirmed a restart, the audit record has its outcome."
 )
 
-log = structlog.get_logger()
-
 
 class ConflictError(UserError):
     pass
 
 
 class Conversation:
-    def __init__(self, database: Database, heading: Heading) -> None:
+    def __init__(self, database: Database, scribe: Scribe, heading: Heading) -> None:
         self.heading = heading
         self.entries: list[Entry] = []
         self.turns: dict[str, Turn] = {}
@@ -44,6 +40,7 @@ class Conversation:
         """The task of each turn that this hub is working on."""
         self.deleted = False
         self._database = database
+        self._scribe = scribe
         self._stored_count = 0
         self._locked = False
         self._changed = asyncio.Event()
@@ -104,10 +101,7 @@ class Conversation:
         """Store what is not stored yet. Answers go on when this fails: the disk may be full."""
         async with self._syncing:
             if (batch := self.entries[self._stored_count :]) and not self.deleted:
-                try:
-                    await self._database.run(stored.append, self.heading, batch)
-                except DatabaseError as error:
-                    log.error("conversation not stored yet", problem=str(error))
+                if not await self._scribe.append(self.heading, batch):
                     return False
                 await self._database.peers.tell(CHANGED, self.heading.id)
             self._stored_count += len(batch)
@@ -116,9 +110,13 @@ class Conversation:
     async def delete(self) -> None:
         async with self.writing():
             await self._database.run(stored.remove, self.heading.id)
-            self.deleted = True
-            self._wake_readers()
+            self.forget()
         await self._database.peers.tell(CHANGED, self.heading.id)
+
+    def forget(self) -> None:
+        """End its streams and store no more of it."""
+        self.deleted = True
+        self._wake_readers()
 
     async def _take_lock(self) -> bool:
         self._locked = self._locked or await self._database.peers.try_lock(self.heading.id)
@@ -129,16 +127,18 @@ class Conversation:
         return self._locked
 
     @property
-    def _is_stored(self) -> bool:
+    def is_stored(self) -> bool:
         return self._stored_count == len(self.entries)
 
     @property
     def _is_at_rest(self) -> bool:
-        return self._is_stored and not self.running
+        return self.is_stored and not self.running
 
     async def _catch_up(self) -> None:
         last_id = self.entries[-1].id if self.entries else 0
-        entries = await self._database.run(stored.entries_after, self.heading.id, last_id)
+        may_be_long = self.heading.updated_at and not self.entries
+        read = self._database.run if may_be_long else self._database.peek
+        entries = await read(stored.entries_after, self.heading.id, last_id)
         self.deleted |= entries is None and self._stored_count > 0
         for entry in entries or []:
             turn = self.turns.get(entry.turn_id) or self.new_turn(entry.turn_id)
@@ -162,7 +162,7 @@ class Conversation:
             self._saver = asyncio.create_task(self._save_until_rest())
 
     async def _save_until_rest(self) -> None:
-        while self._locked and not (self.running and self._is_stored):
+        while self._locked and not (self.running and self.is_stored):
             await asyncio.sleep(BATCH_SECONDS)
             if not await asyncio.shield(self.save()):
                 await asyncio.sleep(RETRY_SECONDS)

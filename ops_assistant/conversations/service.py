@@ -4,13 +4,17 @@ import asyncio
 import time
 from bisect import bisect_right
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from weakref import WeakValueDictionary
+
+import structlog
 
 from ops_assistant.agent.events import ConfirmationAnswered, TurnEnded, TurnPaused, TurnStarted
 from ops_assistant.agent.loop import Agent
 from ops_assistant.agent.turn import Turn, new_id
 from ops_assistant.conversations.conversation import CHANGED, ConflictError, Conversation
+from ops_assistant.conversations.scribe import Scribe
+from ops_assistant.fairness import BusyError, Shares
 from ops_assistant.store import conversations as stored
 from ops_assistant.store.conversations import Entry, Heading
 from ops_assistant.store.database import Database
@@ -23,17 +27,18 @@ from ops_common.results import clip
 from ops_common.text import one_line
 
 MAX_MESSAGE_CHARACTERS = 8_000
-MAX_RUNNING_TURNS_PER_USER = 20
+RUNNING_TURNS_PER_USER = 20
+MAX_OPEN_TURNS_PER_USER = 250
+MAX_UNSTORED_CONVERSATIONS = 1_000
+SAVE_WAIT_SECONDS = 1
 TITLE_CHARACTERS = 80
 STOP = "conversation-stop"
 ORPHAN_CHECK_SECONDS = 3
 
+log = structlog.get_logger()
+
 
 class NotFoundError(UserError):
-    pass
-
-
-class BusyError(UserError):
     pass
 
 
@@ -43,6 +48,8 @@ class Conversations:
     def __init__(self, agent: Agent, database: Database) -> None:
         self._agent = agent
         self._database = database
+        self._scribe = Scribe(database)
+        self._shares = Shares(RUNNING_TURNS_PER_USER)
         # A conversation stays in memory while a turn, a reader or an unfinished write holds it.
         self._open: WeakValueDictionary[str, Conversation] = WeakValueDictionary()
         self._tasks: dict[asyncio.Task[None], str] = {}
@@ -77,10 +84,8 @@ class Conversations:
         else:
             conversation = await self.open(caller, conversation_id, title if create else None)
         async with conversation.writing():
-            if list(self._tasks.values()).count(caller.user) >= MAX_RUNNING_TURNS_PER_USER:
-                raise BusyError(
-                    "Too many of your questions are running. Wait for one, or stop one."
-                )
+            if list(self._tasks.values()).count(caller.user) >= MAX_OPEN_TURNS_PER_USER:
+                raise BusyError("Too many of your questions are open. Wait for one, or stop one.")
             started = TurnStarted(user=caller.user, text=text)
             return self._run(conversation, conversation.new_turn(), caller, started)
 
@@ -118,7 +123,7 @@ class Conversations:
     ) -> Conversation:
         conversation = self._in_memory(conversation_id)
         if conversation is None:
-            heading = await self._database.run(stored.heading, conversation_id)
+            heading = await self._database.peek(stored.heading, conversation_id)
             if heading is None and title_if_new:
                 heading = Heading(conversation_id, caller.user, title_if_new)
             conversation = self._remember(heading) if heading else None
@@ -133,7 +138,9 @@ class Conversations:
         return None if conversation is None or conversation.deleted else conversation
 
     def _remember(self, heading: Heading) -> Conversation:
-        conversation = self._in_memory(heading.id) or Conversation(self._database, heading)
+        conversation = self._in_memory(heading.id) or Conversation(
+            self._database, self._scribe, heading
+        )
         self._open[heading.id] = conversation
         return conversation
 
@@ -161,10 +168,19 @@ class Conversations:
             if time.monotonic() - checked >= ORPHAN_CHECK_SECONDS:
                 checked = time.monotonic()
                 stale |= {key for key, each in self._open.items() if each.unfinished_turns}
+                self._limit_unstored()
             with suppress(DatabaseError):  # RECONNECTED marks everything stale again.
                 await asyncio.gather(
                     *(each.refresh() for each in map(self._in_memory, stale) if each)
                 )
+
+    def _limit_unstored(self) -> None:
+        """While nothing can be stored, the oldest conversations give way before memory does."""
+        unstored = [each for each in self._open.values() if not (each.is_stored or each.running)]
+        unstored.sort(key=lambda each: each.entries[-1].id)
+        for conversation in unstored[:-MAX_UNSTORED_CONVERSATIONS] if self._scribe.problem else ():
+            log.error("conversation lost, never stored", conversation=conversation.heading.id)
+            conversation.forget()
 
     def _run(
         self,
@@ -176,7 +192,16 @@ class Conversations:
         position = len(conversation.entries)
         turn.emit(cause)
         turns = list(conversation.turns.values())
-        task = asyncio.create_task(self._agent.advance(turn, caller, turns[: turns.index(turn)]))
+        # A confirmation expires, so an answer to one does not queue.
+        share = self._shares.of(caller.user) if isinstance(cause, TurnStarted) else nullcontext()
+
+        async def advance() -> None:
+            async with share:
+                if self._scribe.problem:
+                    turn.notice(f"This conversation is not stored yet. {self._scribe.problem}")
+                await self._agent.advance(turn, caller, turns[: turns.index(turn)])
+
+        task = asyncio.create_task(advance())
 
         def finished(_: object) -> None:
             del self._tasks[task], conversation.running[turn.id]
@@ -198,7 +223,8 @@ async def _until_rest(
         is_last = isinstance(entry.event, TurnPaused | TurnEnded)
         if is_last or isinstance(entry.event, TurnStarted):
             # Whoever has seen these finds them again: on another hub, or after a crash.
-            await asyncio.shield(conversation.save())
+            with suppress(TimeoutError):
+                await asyncio.wait_for(asyncio.shield(conversation.save()), SAVE_WAIT_SECONDS)
         yield entry
         if is_last:
             return

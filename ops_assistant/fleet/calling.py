@@ -1,7 +1,9 @@
 """One tool call on one connection: the agent's types in, MCP on the wire, and back."""
 
+import math
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, cast
@@ -15,6 +17,7 @@ from ops_assistant.agent.tools import Invocation, Question, Reply
 from ops_assistant.fleet.connection import Connection
 from ops_common.errors import UserError
 from ops_common.identity import TOKEN_META_KEY, HubKey
+from ops_common.results import clip
 from ops_common.server import (
     CLOCK_META_KEY,
     FAILURE_META_KEY,
@@ -25,6 +28,10 @@ READ_SECONDS = 60
 # systemd allows 90 s to stop a unit and 90 s to start it, and then it is watched.
 ACTION_SECONDS = 600
 CLOCK_TOLERANCE_SECONDS = 2
+MAX_ANSWER_BYTES = 4_000_000
+# Each report is a stored event. Past these first ones, a call gets one more each second.
+FREE_REPORTS = 50
+MAX_REPORT_CHARACTERS = 500
 
 Reason = Literal["unreachable", "timeout", "lost", "denied", "failed", "unsupported", "missing"]
 
@@ -52,6 +59,18 @@ async def call(
     repeatable: bool,
 ) -> Reply | Question:
     """`on_clock` is told how many seconds the host's clock is ahead."""
+    # A confirmed action does not queue: its confirmation would expire.
+    async with connection.shares.of(invocation.caller.user) if repeatable else nullcontext():
+        return await _call(connection, invocation, key, on_clock, repeatable)
+
+
+async def _call(
+    connection: Connection,
+    invocation: Invocation,
+    key: HubKey,
+    on_clock: Callable[[int], None],
+    repeatable: bool,
+) -> Reply | Question:
     host = connection.host
     restarted = f"The connection to {connection.label} was down, and was opened again."
     seconds = READ_SECONDS if repeatable else ACTION_SECONDS
@@ -94,15 +113,23 @@ def _read_clock(meta: object, sent: float, on_clock: Callable[[int], None]) -> N
 async def send(
     client: Client, invocation: Invocation, meta: dict[str, str], seconds: float | None
 ) -> types.CallToolResult | types.InputRequiredResult:
+    started, reports = time.monotonic(), 0
+
     async def on_progress(progress: float, total: float | None, message: str | None) -> None:
-        invocation.on_progress(progress, total, message)
+        nonlocal reports
+        is_number = math.isfinite(progress)
+        if is_number and reports < FREE_REPORTS + time.monotonic() - started:
+            reports += 1
+            invocation.on_progress(
+                progress, total, message and clip(message, MAX_REPORT_CHARACTERS)
+            )
 
     responses: types.InputResponses | None = None
     state = None
     if invocation.answer:
         asked, answered = invocation.answer
         responses, state = {asked.private["key"]: response_from(answered)}, asked.private["state"]
-    return await client.session.call_tool(
+    result = await client.session.call_tool(
         invocation.name,
         invocation.arguments,
         seconds,
@@ -112,6 +139,9 @@ async def send(
         meta=cast("types.RequestParamsMeta", meta),
         allow_input_required=True,
     )
+    if len(to_json(result)) > MAX_ANSWER_BYTES:
+        raise UserError(f"The result is larger than {MAX_ANSWER_BYTES:,} bytes. Narrow the call.")
+    return result
 
 
 def response_from(answered: ConfirmationAnswered) -> types.ElicitResult:

@@ -13,12 +13,14 @@ from mcp.client.session import ElicitationFnT
 from mcp.server import MCPServer
 from pydantic import ValidationError
 
+from ops_assistant.fairness import Shares
 from ops_assistant.fleet.observing import observe_calls
 from ops_common.errors import UserError, first_cause
 
 START_SECONDS = 30
 PROBE_SECONDS = 5
 RETRY_SECONDS = 5
+CALLS_PER_USER = 8
 
 Target = StdioServerParameters | Transport | MCPServer[Any]
 
@@ -37,6 +39,7 @@ class Connection:
         self.label = f"the {server} server on {host}"
         self.tools: dict[str, types.Tool] = {}
         """As last listed. They stay known while the server is down, so that a call says so."""
+        self.shares = Shares(CALLS_PER_USER)
         self._target = target
         self._on_question = on_question or _cancel
         self._failure = "the connection was closed."

@@ -5,13 +5,23 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, delete, exists, insert, select, update
+from sqlalchemy import Connection, delete, exists, select, text
 
 from ops_assistant.agent.events import Event, TurnEnded, TurnStarted
 from ops_assistant.store.tables import conversations, events
 from ops_common.text import one_line
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+# Both databases know this SQL, for which SQLAlchemy has only a construct of each one's own.
+_TOUCH = text(
+    "INSERT INTO conversations (id, owner, title, updated_at) "
+    "VALUES (:id, :owner, :title, :updated_at) "
+    "ON CONFLICT (id) DO UPDATE SET updated_at = excluded.updated_at"
+)
+_ADD = text(
+    "INSERT INTO events (conversation_id, id, turn_id, type, body, words) "
+    "VALUES (:conversation_id, :id, :turn_id, :type, :body, :words) ON CONFLICT DO NOTHING"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,24 +66,26 @@ def entries_after(db: Connection, conversation_id: str, last_id: int) -> list[En
     return entries if entries or heading(db, conversation_id) else None
 
 
-def append(db: Connection, heading: Heading, entries: Sequence[Entry]) -> None:
-    touched = {"updated_at": entries[-1].time.timestamp()}
-    if not db.execute(
-        update(conversations).where(conversations.c.id == heading.id), touched
-    ).rowcount:
-        db.execute(insert(conversations), vars(heading) | touched)
+def append(db: Connection, *additions: tuple[Heading, Sequence[Entry]]) -> None:
+    """Entries that are there already stay as they are: a write that seemed to fail may not have."""
+    touched = [
+        vars(heading) | {"updated_at": entries[-1].time.timestamp()}
+        for heading, entries in additions
+    ]
     rows = [
         {
-            "conversation_id": heading.id,
+            "conversation_id": entry.conversation_id,
             "id": entry.id,
             "turn_id": entry.turn_id,
             "type": entry.event.type,
             "body": entry.event.model_dump_json(),
             "words": _words_of(entry.event),
         }
+        for _, entries in additions
         for entry in entries
     ]
-    db.execute(insert(events), rows)
+    db.execute(_TOUCH, touched)
+    db.execute(_ADD, rows)
 
 
 def headings(db: Connection, owner: str, search: str = "", limit: int = 200) -> list[Heading]:
@@ -92,12 +104,12 @@ def remove(db: Connection, conversation_id: str) -> None:
 
 def _words_of(event: Event) -> str | None:
     match event:
-        case TurnStarted(text=text) | TurnEnded(answer=text):
-            return _folded(text)
+        case TurnStarted(text=said) | TurnEnded(answer=said):
+            return _folded(said)
         case _:
             return None
 
 
-def _folded(text: str) -> str:
+def _folded(said: str) -> str:
     # SQLite ignores the case of ASCII letters only. Backslashes are mostly Markdown's escapes.
-    return one_line(text).casefold().replace("\\", "")
+    return one_line(said).casefold().replace("\\", "")

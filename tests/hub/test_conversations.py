@@ -7,7 +7,12 @@ import pytest
 
 from ops_assistant.agent.loop import Agent
 from ops_assistant.conversations.conversation import ConflictError
-from ops_assistant.conversations.service import BusyError, Conversations, NotFoundError
+from ops_assistant.conversations.service import (
+    MAX_OPEN_TURNS_PER_USER,
+    Conversations,
+    NotFoundError,
+)
+from ops_assistant.fairness import BusyError
 from ops_assistant.planners.builtin.planner import BuiltInPlanner
 from ops_assistant.store.database import Database
 from ops_common.identity import Caller
@@ -59,7 +64,7 @@ async def test_stop_ends_the_turn_and_its_calls(database_url):
 
 async def test_one_user_cannot_take_up_the_hub(database_url):
     async with hub_on(database_url) as hub:
-        for _ in range(20):
+        for _ in range(MAX_OPEN_TURNS_PER_USER):
             await hub.ask(ALICE, "/disk")
         with pytest.raises(BusyError):
             await hub.ask(ALICE, "/disk")

@@ -46,7 +46,7 @@ def test_old_conversations_are_deleted_only_when_the_settings_say_so(settings, k
     with closing(Database(settings)) as database, database.transaction() as db:
         for name, day in (("old", 69), ("new", 71)):
             entry = Entry(day * DAY_SECONDS * 10**6, name, "turn", TurnPaused())
-            conversations.append(db, Heading(name, "alice", name), [entry])
+            conversations.append(db, (Heading(name, "alice", name), [entry]))
         prune(db, keep_days, now=100 * DAY_SECONDS)
         assert {heading.id for heading in conversations.headings(db, "alice")} == kept
         assert set(db.scalars(select(events.c.conversation_id))) == kept

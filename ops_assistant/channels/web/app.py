@@ -8,7 +8,6 @@ from fastapi import APIRouter, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.routing import Route, WebSocketRoute
 
 from ops_assistant.accounts.passwords import PasswordCheck, ThrottledError
@@ -16,13 +15,13 @@ from ops_assistant.channels.alerts import listing as alerts
 from ops_assistant.channels.web import chat, history, hosts, monitoring, operations, sign_in, tools
 from ops_assistant.channels.web.guards import Guards
 from ops_assistant.conversations.conversation import ConflictError
-from ops_assistant.conversations.service import BusyError, NotFoundError
+from ops_assistant.conversations.service import NotFoundError
+from ops_assistant.fairness import BusyError, Rate
 from ops_assistant.hub import Hub
 from ops_assistant.store.errors import DatabaseError
 from ops_common.access import AccessDeniedError
 from ops_common.errors import UserError
 
-MAX_BODY_BYTES = 4_000_000
 STATIC = Path(__file__).with_name("static")
 STATUS_CODES: dict[type[Exception], int] = {
     AccessDeniedError: 403,
@@ -45,9 +44,9 @@ def create_app(hub: Hub, origins: Collection[str], hooks: Sequence[APIRouter] = 
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.hub = hub
+    app.state.rate = Rate(hub.settings.web.requests_per_minute)
     app.state.passwords = PasswordCheck(hub.database)
     app.state.openid = sign_in.openid_client(hub)
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     routes = (route for hook in hooks for route in hook.routes)
     hook_paths = {route.path for route in routes if isinstance(route, Route | WebSocketRoute)}
     app.add_middleware(Guards, origins=origins, hook_paths=hook_paths)

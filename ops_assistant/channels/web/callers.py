@@ -22,17 +22,20 @@ TheHub = Annotated[Hub, Depends(_hub)]
 
 async def find_caller(request: Request) -> Caller | None:
     """Asks the database each time, because another process may have revoked the secret."""
-    database = (await _hub(request)).database
+    hub = await _hub(request)
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
-        user = await database.run(personal_tokens.owner_of, token)
+        user = await hub.database.peek(personal_tokens.owner_of, token)
         return Caller(user, via="api") if user else None
-    session = request.cookies.get(SESSION_COOKIE)
-    return await database.run(tokens.session_caller, session) if session else None
+    if session := request.cookies.get(SESSION_COOKIE):
+        stored = await hub.database.peek(tokens.session_caller, session)
+        return stored or await hub.database.peek(hub.spare_sessions.owner_of, session)
+    return None
 
 
 async def identify(request: Request) -> Caller:
     if caller := await find_caller(request):
+        request.app.state.rate.admit(caller.user)
         return caller
     raise HTTPException(401, "Sign in, or send a valid token.", {"WWW-Authenticate": "Bearer"})
 

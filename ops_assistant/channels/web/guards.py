@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -21,6 +22,9 @@ SECURITY_HEADERS = {
 }
 # A load balancer and Prometheus call each replica by its address.
 PROBES = frozenset({"/healthz", "/readyz", "/metrics"})
+# Checking a body can take hundreds of times its size. The longest message fits, however escaped.
+MAX_BODY_BYTES = 128_000
+MAX_HOOK_BODY_BYTES = 4_000_000
 
 
 class Guards:
@@ -38,15 +42,16 @@ class Guards:
                 headers.setdefault("cache-control", "no-cache")
             await send(message)
 
-        app = self._app
+        is_hook = scope.get("path") in self._hook_paths
+        limit = MAX_HOOK_BODY_BYTES if is_hook else MAX_BODY_BYTES
+        app: ASGIApp = RequestBodyLimitMiddleware(self._app, max_body_size=limit)
         if scope["type"] != "lifespan" and scope["path"] not in PROBES:
-            app = self._refusal(scope) or app
+            app = self._refusal(scope, is_hook) or app
         await app(scope, receive, send_with_headers)
 
-    def _refusal(self, scope: Scope) -> JSONResponse | None:
+    def _refusal(self, scope: Scope, is_hook: bool) -> JSONResponse | None:
         headers = Headers(scope=scope)
         # A hook has no session to steal, and its sender may know the hub by any name.
-        is_hook = scope["path"] in self._hook_paths
         if not is_hook and headers.get("host", "").lower() not in self._hosts:
             return _refuse(421, "Unknown Host header. Set web.public_url to the address you use.")
         changes_state = scope.get("method") not in ("GET", "HEAD")

@@ -14,7 +14,9 @@ from ops_assistant.accounts import passwords, tokens
 from ops_assistant.accounts.openid import OpenIdClient
 from ops_assistant.channels.web.callers import SESSION_COOKIE, SignedIn, TheHub
 from ops_assistant.hub import Hub
+from ops_assistant.store.errors import DatabaseError
 from ops_common.errors import UserError
+from ops_common.identity import Caller
 
 OPENID_PATH = "/signin/openid"
 RETURN_PATH = "/signin/openid/callback"
@@ -50,12 +52,16 @@ async def by_password(hub: TheHub, request: Request, response: Response, body: C
         # Not the name: people type their password there by mistake.
         log.warning("wrong password", address=address)
         raise HTTPException(401, "The name or the password is wrong.")
-    _start_session(hub, response, await hub.database.run(tokens.create_session, name))
+    _start_session(hub, response, await _new_session(hub, Caller(name, "web")))
 
 
 @router.get("/signin")
 async def by_link(hub: TheHub, token: str = "") -> Response:
-    if session := await hub.database.run(tokens.redeem_link, token):
+    if caller := await hub.database.run(hub.spare_links.use_up, token):
+        session: str | None = await hub.database.run(hub.spare_sessions.issue, caller)
+    else:
+        session = await hub.database.run(tokens.redeem_link, token)
+    if session:
         return _start_session(hub, RedirectResponse("/", 303), session)
     return RedirectResponse("/?failed=link" if token else "/", 303)
 
@@ -86,13 +92,14 @@ async def from_provider(
         return _provider_failed(refusal)
     response = RedirectResponse(f"/#{unquote(page)}" if page else "/", 303)
     response.delete_cookie(ATTEMPT_COOKIE)
-    session = await hub.database.run(tokens.create_provider_session, caller)
-    return _start_session(hub, response, session)
+    return _start_session(hub, response, await _new_session(hub, caller, from_provider=True))
 
 
 @router.post("/api/signout", status_code=204)
 async def sign_out(hub: TheHub, request: Request, response: Response) -> None:
-    await hub.database.run(tokens.end_session, request.cookies.get(SESSION_COOKIE, ""))
+    session = request.cookies.get(SESSION_COOKIE, "")
+    if not await hub.database.run(hub.spare_sessions.use_up, session):
+        await hub.database.run(tokens.end_session, session)
     response.delete_cookie(SESSION_COOKIE)
 
 
@@ -117,6 +124,15 @@ def _openid(request: Request) -> OpenIdClient:
 def _provider_failed(cause: object) -> Response:
     log.warning("single sign-on failed", cause=str(cause))
     return RedirectResponse("/?failed=provider", 303)
+
+
+async def _new_session(hub: Hub, caller: Caller, *, from_provider: bool = False) -> str:
+    try:
+        if from_provider:
+            return await hub.database.run(tokens.create_provider_session, caller)
+        return await hub.database.run(tokens.create_session, caller.user)
+    except DatabaseError:
+        return await hub.database.run(hub.spare_sessions.issue, caller)
 
 
 def _start_session(hub: Hub, response: Response, session: str) -> Response:

@@ -10,6 +10,8 @@ class WebSettings(Section):
     """The port that the hub listens on. 0 picks a free one."""
     public_url: HttpUrl | None = None
     """The address that people open, when a proxy stands in front of the hub."""
+    requests_per_minute: int = Field(default=3000, ge=1)
+    """How many requests one user may send to the hub's API in a minute."""
 
     @property
     def origin(self) -> str | None:
