@@ -73,6 +73,7 @@ def offered(request):
 class ScriptedModel:
     def __init__(self):
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.socket.listen(1024)  # The usual backlog of 5 drops a burst of connections.
         self._server.model = self
         self.closing = threading.Event()
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
