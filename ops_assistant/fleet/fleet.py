@@ -165,6 +165,8 @@ class Fleet:
             await self._discover(invocation.on_notice, patience)
             if tool := tool_named(self.hosts.values(), invocation.name):
                 return tool
+        if len(self.hosts) == 1 and (down := [it.label for it in self.connections if not it.tools]):
+            raise UserError(f"{invocation.name} is not available while {down[0]} is down.")
         known = [
             it.name for it in usable_tools(self.hosts.values(), invocation.caller, self._access)
         ]

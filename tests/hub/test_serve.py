@@ -40,3 +40,12 @@ def test_a_taken_port_is_named(tmp_path):
         done = run("serve", f"--port={port}", config=write_settings(tmp_path))
     assert done.returncode == 1
     assert done.stderr.startswith(f"Error: Cannot listen on 127.0.0.1:{port}: Address already")
+
+
+def test_a_server_that_cannot_start_is_named_in_the_answer(tmp_path):
+    commands = {"web-1": {"command": ["false"]}}
+    with RunningHub(tmp_path, demo=False, fleet={"hosts": commands}) as hub:
+        events = hub.ask("alice", "/disk")
+        assert "Cannot reach" in only(events, "notice")["text"]
+        assert events[-1]["answer"].endswith("while the false server on web-1 is down.")
+        assert hub.http.get("/readyz").status_code == 503
