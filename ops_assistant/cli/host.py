@@ -1,12 +1,11 @@
 import re
-from contextlib import closing
 
 import click
 
 from ops_assistant.cli.options import config_option
 from ops_assistant.joining.invitation import Invitation
 from ops_assistant.store import hosts
-from ops_assistant.store.database import Database
+from ops_assistant.store.database import one_transaction
 from ops_common.errors import UserError
 from ops_common.identity import HubKey
 from ops_common.secrets import stored_secret
@@ -39,7 +38,7 @@ def invite(name: str, labels: dict[str, str], settings: Settings) -> None:
     if name in (settings.host_name, *settings.fleet.hosts):
         raise UserError(f"{name} is already a host in the hub's settings. Choose another name.")
     key = HubKey(stored_secret(settings.state_file("hub.key")))
-    with closing(Database(settings)) as database, database.transaction() as db:
+    with one_transaction(settings) as db:
         secret = hosts.invite(db, name, labels)
     url = settings.web.origin or "HUB_URL"
     click.echo(f"On {name}, run: ops-assistant join {url} TOKEN --install", err=True)
@@ -50,7 +49,7 @@ def invite(name: str, labels: dict[str, str], settings: Settings) -> None:
 @config_option
 def list_hosts(settings: Settings) -> None:
     """List the joined hosts, with their labels and the servers that are connected."""
-    with closing(Database(settings)) as database, database.transaction() as db:
+    with one_transaction(settings) as db:
         for name, joined in hosts.all_hosts(db).items():
             connected = "+".join(sorted(key for key, session in joined.sessions.items() if session))
             labels = " ".join(f"{key}={value}" for key, value in joined.labels.items())
@@ -63,7 +62,7 @@ def list_hosts(settings: Settings) -> None:
 @config_option
 def label(name: str, labels: dict[str, str], settings: Settings) -> None:
     """Replace a host's labels."""
-    with closing(Database(settings)) as database, database.transaction() as db:
+    with one_transaction(settings) as db:
         hosts.relabel(db, name, labels)
 
 
@@ -72,5 +71,5 @@ def label(name: str, labels: dict[str, str], settings: Settings) -> None:
 @config_option
 def remove(name: str, settings: Settings) -> None:
     """Revoke a host or its invitation. A running hub drops it within two seconds."""
-    with closing(Database(settings)) as database, database.transaction() as db:
+    with one_transaction(settings) as db:
         hosts.remove(db, name)

@@ -1,30 +1,24 @@
 import asyncio
-import os
 import resource
 import signal
 import socket
-import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 
 import click
 import uvicorn
-from mcp import StdioServerParameters
 
 from ops_assistant.accounts import tokens, users
 from ops_assistant.channels.hosts import host_routes
 from ops_assistant.channels.mcp import mcp_routes
 from ops_assistant.channels.web.app import create_app
 from ops_assistant.cli.channels import running_channels
-from ops_assistant.cli.mcp import TOOL_SETS
+from ops_assistant.cli.connections import hub_connections
 from ops_assistant.cli.observing import start_observing
 from ops_assistant.cli.options import config_option
 from ops_assistant.cli.wiring import build_agent, model_option, with_model
 from ops_assistant.conversations.service import Conversations
 from ops_assistant.demo.stage import demo_stage, tour
-from ops_assistant.deployment.layout import with_installed_servers
-from ops_assistant.fleet.connection import Connection
 from ops_assistant.fleet.fleet import Fleet
-from ops_assistant.fleet.listed import listed_connections
 from ops_assistant.fleet.others.toolbox import WithOtherServers
 from ops_assistant.hub import Hub
 from ops_assistant.joining.roster import Roster
@@ -84,7 +78,7 @@ async def _serve(
     secret = LateSecret(settings.state_file("hub.key"))
     key = HubKey(secret.value)
     access = Access(settings)
-    fleet = Fleet(_connections(settings, key, demo, installed), key, access)
+    fleet = Fleet(hub_connections(settings, key, installed), key, access)
     roster = Roster(database, fleet)
     toolbox = WithOtherServers(fleet, access)
     conversations = Conversations(build_agent(settings, toolbox), database)
@@ -94,19 +88,19 @@ async def _serve(
     async with (
         database.peers.running(),
         fleet.running(),
-        roster.running(),
+        # The demo must not be able to restart anything on a joined host.
+        nullcontext() if demo else roster.running(),
         toolbox.running(),
         conversations.running(),
         running_channels(hub) as hooks,
         in_background(keep_pruning(database, settings.keep_conversations_days), secret.store()),
     ):
-        fleet_routes = [
-            host_routes(roster, database, key.public),
-            mcp_routes(hub, key, loopback_hosts(listener)),
-        ]
+        routes = [*hooks, mcp_routes(hub, key, loopback_hosts(listener))]
+        if not demo:
+            routes.append(host_routes(roster, database, key.public))
         # No access log: a sign-in link's token is in its address.
         config = uvicorn.Config(
-            create_app(hub, origins, [*hooks, *fleet_routes]),
+            create_app(hub, origins, routes),
             log_config=None,
             access_log=False,
             timeout_graceful_shutdown=3,
@@ -115,29 +109,6 @@ async def _serve(
         if not installed:  # Whoever reads the journal could use the link.
             await _welcome(hub, demo)
         await WatchedServer(config).serve([listener])
-
-
-def _connections(settings: Settings, key: HubKey, demo: bool, installed: bool) -> list[Connection]:
-    hosts = {} if demo else settings.fleet.hosts
-    if installed:
-        hosts = with_installed_servers(settings)
-    own = [] if settings.host_name in hosts else TOOL_SETS
-    return [*(_child_server(settings, name, key) for name in own), *listed_connections(hosts, key)]
-
-
-def _child_server(settings: Settings, name: str, key: HubKey) -> Connection:
-    # -P: a folder called ops_assistant in the current one must not be run instead.
-    arguments = ["-P", "-m", "ops_assistant", "mcp", name, f"--hub-key={key.public}"]
-    if settings.path:
-        arguments.append(f"--config={settings.path}")
-    child = StdioServerParameters(command=sys.executable, args=arguments, env=_child_environment())
-    return Connection(settings.host_name, name, lambda: child)
-
-
-def _child_environment() -> dict[str, str]:
-    """What a server needs to behave as it would in the hub's place. Keys stay with the hub."""
-    passed = ("XDG_", "LANG", "LC_", "TZ", "TMPDIR", "PYTHON", "DBUS_", "SSL_CERT_", "OTEL_")
-    return {name: value for name, value in os.environ.items() if name.startswith(passed)}
 
 
 async def _welcome(hub: Hub, demo: bool) -> None:

@@ -16,6 +16,8 @@ from ops_common.settings import Settings, load_settings
 
 SERVICES = ("api", "web", "worker")
 SERVER_SECTIONS = ("access", "logs", "services")
+# Without `fleet`, the demo reaches no other host.
+REPLACED_SECTIONS = (*SERVER_SECTIONS, "fleet")
 
 TOUR = """\
 The demo runs api, web and worker. To make api hang, open {api}/hang
@@ -50,7 +52,7 @@ def demo_stage(settings: Settings) -> Iterator[Settings]:
             {"who": [os_account()], "allow": ["restart", "approve"], "services": list(SERVICES)},
         ]
         path.write_text(yaml.safe_dump(written))
-        hub_sections = {name: value for name, value in settings if name not in SERVER_SECTIONS}
+        hub_sections = {name: value for name, value in settings if name not in REPLACED_SECTIONS}
         yield load_settings(path).model_copy(update=hub_sections)
 
 
