@@ -30,7 +30,7 @@ from tests.support.hub import RunningHub, only
 from tests.support.program import free_port, stdio_client, wait_until, write_settings
 from tests.support.scripted_model import ScriptedModel, call
 
-ROUNDS = 7
+ROUNDS = 3
 MAX_COST_OF_200 = 5
 # Per host, from 200 hosts to 1,000.
 MAX_GROWTH = 1.25

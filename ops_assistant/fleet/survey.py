@@ -83,6 +83,9 @@ class Survey(Generic[Answer]):
 
     async def _drop_silent(self, longest_wait: float) -> None:
         """The broken host is often the slow one, so one that shows life gets more time."""
+        # While all are slow, the trouble is likelier the hub's, and probes would add to it.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._any_succeeded.wait(), longest_wait)
         await self.lull.lasting(LULL_SECONDS)
         probing = Lull()
         probes = {host: asyncio.create_task(host.show_life()) for host in self.awaited}
@@ -90,9 +93,6 @@ class Survey(Generic[Answer]):
         for probe in probes.values():
             probe.add_done_callback(probing.interrupt)
         await probing.lasting(PROBE_SECONDS)
-        # Where the others were slow too, the trouble is likelier the hub's or the network's.
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._any_succeeded.wait(), longest_wait)
         await self.lull.lasting(max(PROBE_SECONDS, min(2 * self._slowest_seconds, longest_wait)))
         for host, probe in probes.items():
             if not probe.done():
