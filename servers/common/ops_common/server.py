@@ -37,6 +37,7 @@ from pydantic_core import to_json
 from ops_common.access import Access, AccessDeniedError, Request
 from ops_common.errors import NotHereError, UserError
 from ops_common.identity import TOKEN_META_KEY, Caller, verify_hub_token
+from ops_common.output_schemas import flattened
 from ops_common.results import clip
 from ops_common.secrets import stored_secret
 from ops_common.settings import Settings
@@ -121,7 +122,10 @@ class Server(MCPServer[None]):
         return function
 
     async def list_tools(self) -> list[Tool]:
-        return [tool for tool in await super().list_tools() if tool.name not in self._unlisted]
+        tools = [tool for tool in await super().list_tools() if tool.name not in self._unlisted]
+        for tool in tools:
+            tool.output_schema = tool.output_schema and flattened(tool.output_schema)
+        return tools
 
     def may_read(self, service: str) -> bool:
         return self.access.allows(self._reading(service))
