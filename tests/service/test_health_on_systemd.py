@@ -134,3 +134,34 @@ async def test_an_account_sees_only_its_services_and_learns_what_it_cannot_read(
         assert "looper" not in await refusal(client, "check_service_health", service="loopr")
         [gap] = (await health(client, "api"))["coverage"]["gaps"]
         assert (gap["reason"], "systemd-journal" in gap["detail"]) == ("denied", True)
+
+
+async def test_listed_pids_are_systemds_own_and_never_stale(client, host):
+    units = {
+        "lone-one@x": "ExecStart=/bin/sleep 999",
+        "family": "ExecStart=/bin/sh -c 'sleep 999 & sleep 999'",
+        "apart": "Slice=apart.slice\nExecStart=/bin/sleep 999",
+        "preparing": "ExecStartPre=/bin/sleep 999\nExecStart=/bin/true",
+    }
+    for name, text in units.items():
+        host.add_unit(f"{name}.service", f"[Service]\n{text}")
+    host.run("systemctl", "start", "--no-block", "preparing")
+    for _ in range(2):
+        host.run("systemctl", "restart", *units.keys() - {"preparing"})
+        rows = (await call(client, "list_services"))["services"]
+        listed = {row["name"]: row["pid"] or 0 for row in rows if row["name"] in units}
+        assert listed == {name: int(host.show(name, "MainPID")) for name in units}
+
+
+async def test_a_running_services_log_reaches_past_a_long_trace_and_is_fresh(client, host):
+    script = "seq 500; echo cause; seq -f '  at frame %g' 200; exec sleep 999"
+    host.write("/etc/tracer.sh", script)
+    host.add_unit("tracer.service", "[Service]\nExecStart=/bin/sh /etc/tracer.sh")
+    for _ in range(2):
+        host.run("systemctl", "restart", "tracer")
+        own = f"_SYSTEMD_INVOCATION_ID={host.show('tracer', 'InvocationID')}"
+        wait_until(lambda own=own: "frame 200" in host.run("journalctl", "-n1", own).stdout)
+        health = await call(client, "check_service_health", service="tracer")
+        assert health["last_log_lines"][:21] == [*map(str, range(481, 501)), "cause"]
+        assert health["last_log_at"] > health["started_at"]
+        host.run("journalctl", "--rotate")

@@ -16,6 +16,8 @@ from ops_service_mgmt.health.findings import with_findings
 from ops_service_mgmt.host import Host
 from ops_service_mgmt.managers.base import ServiceRow, State
 
+STATES = get_args(State)
+
 ServiceName = Annotated[str, Field(min_length=1, max_length=256)]
 
 
@@ -37,13 +39,13 @@ def register(server: Server, host: Host) -> None:
     ) -> ServiceList:
         """List services and their states, failed ones first. Use it to find a name or see what is
         down, not to learn why."""
-        wanted = {"any": get_args(State), "failed": ("failed", "restarting")}.get(state, (state,))
+        wanted = {"any": STATES, "failed": ("failed", "restarting")}.get(state, (state,))
         rows = [
             row
             for row in await host.services(current_caller())
             if row.state in wanted and name.lower() in row.name.lower()
         ]
-        rows.sort(key=lambda row: (get_args(State).index(row.state), row.name))
+        rows.sort(key=lambda row: (STATES.index(row.state), row.name))
         settings = host.access.settings().services
         listing = ServiceList(
             services=rows,

@@ -1,47 +1,41 @@
 """A service's last log lines, from the journal or from its files."""
 
-import json
+import asyncio
 import os
+from collections.abc import Iterator
+from contextlib import closing
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
-import anyio
-
+from ops_common.clues.lines import with_short_traces
 from ops_common.results import Gap
 from ops_service_mgmt.managers.base import LogTail, Run, Service
-from ops_service_mgmt.text import last_lines
+from ops_service_mgmt.managers.journal import Entry, newest_entries
+from ops_service_mgmt.text import MAX_LINES, last_lines
 
+JOURNAL_ROOTS = (Path("/var/log/journal"), Path("/run/log/journal"))
 JOURNAL_ENTRIES = 300
 JOURNAL_SECONDS = 5
+# Masking needs the header of a private key, which may lie this far before the lines shown.
+KEY_LINES = 55
 FILE_BYTES = 65_536
 YOUNG_SECONDS = 10
-
-Entry = dict[str, Any]
 
 
 async def journal_tail(service: Service) -> LogTail:
     source = f"journal of {service.unit}"
-    command = [
-        *("journalctl", "--all", "--reverse", f"--lines={JOURNAL_ENTRIES}", "--output=json"),
-        "--output-fields=MESSAGE,_SYSTEMD_INVOCATION_ID,INVOCATION_ID",
-        *(f"_SYSTEMD_UNIT={service.unit}", "+", f"UNIT={service.unit}", "_PID=1"),
-    ]
     try:
-        with anyio.fail_after(JOURNAL_SECONDS):
-            done = await anyio.run_process(command, check=False)
+        async with asyncio.timeout(JOURNAL_SECONDS):
+            found = await asyncio.to_thread(_last_two_runs, service)
     except TimeoutError:
-        detail = f"journalctl took more than {JOURNAL_SECONDS} s."
+        detail = f"Reading it took more than {JOURNAL_SECONDS} s."
         return LogTail(source=source, gap=Gap(what=source, reason="timeout", detail=detail))
     except OSError as error:
-        detail = f"Cannot run journalctl: {error.strerror}."
-        return LogTail(source=source, gap=Gap(what=source, reason="missing", detail=detail))
-    entries = [json.loads(line) for line in done.stdout.splitlines()]
-    if not entries:
-        return LogTail(
-            source=source, gap=_journal_gap(source, done.stderr.decode(errors="replace"))
-        )
-    runs = [_run(each) for each in _split_runs(entries)[:2]]
+        return LogTail(source=source, gap=Gap(what=source, reason="unreadable", detail=str(error)))
+    if not found:
+        return LogTail(source=source, gap=_journal_gap(source))
+    runs = list(map(_run, found))
     # Just after an automatic restart, the run before it holds the reason.
     young = service.uptime_seconds is not None and service.uptime_seconds < YOUNG_SECONDS
     shown = runs if young and service.restart_count else runs[:1]
@@ -49,45 +43,55 @@ async def journal_tail(service: Service) -> LogTail:
         source=source,
         lines=last_lines("\n".join(line for run in reversed(shown) for line in run.lines)),
         runs=runs,
-        last_at=datetime.fromtimestamp(_time(entries[0]), UTC),
+        last_at=datetime.fromtimestamp(found[0][0].time, UTC),
     )
 
 
-def _split_runs(newest_first: list[Entry]) -> list[list[Entry]]:
+def _last_two_runs(service: Service) -> list[list[Entry]]:
+    """Newest first, as are their entries."""
     runs: list[list[Entry]] = [[]]
     seen: set[str] = set()
-    for entry in newest_first:
-        run = str(entry.get("_SYSTEMD_INVOCATION_ID") or entry.get("INVOCATION_ID") or "")
-        if run and run not in seen:
-            runs += [[]] if seen else []
-            seen.add(run)
-        runs[-1].append(entry)
-    return runs
+    with closing(newest_entries(service.unit)) as entries:
+        # Only after a run has ended does it matter when that began.
+        steady = service.pid and not service.restart_count
+        for entry in _just_the_end(entries) if steady else islice(entries, JOURNAL_ENTRIES):
+            if entry.invocation and entry.invocation not in seen:
+                if len(seen) == 2:
+                    break
+                runs += [[]] if seen else []
+                seen.add(entry.invocation)
+            runs[-1].append(entry)
+    return list(filter(None, runs))
+
+
+def _just_the_end(newest_first: Iterator[Entry]) -> list[Entry]:
+    """Enough entries for `last_lines`, however much of them is stack traces."""
+    read: list[Entry] = []
+
+    def messages() -> Iterator[str]:
+        for entry in islice(newest_first, JOURNAL_ENTRIES):
+            read.append(entry)
+            yield entry.message
+
+    list(islice(with_short_traces(filter(str.strip, messages())), MAX_LINES + KEY_LINES))
+    return read
 
 
 def _run(newest_first: list[Entry]) -> Run:
-    output = "\n".join(_message(entry.get("MESSAGE")) for entry in reversed(newest_first))
-    return Run(lines=last_lines(output), seconds=_time(newest_first[0]) - _time(newest_first[-1]))
+    output = "\n".join(entry.message for entry in reversed(newest_first))
+    return Run(lines=last_lines(output), seconds=newest_first[0].time - newest_first[-1].time)
 
 
-def _time(entry: Entry) -> float:
-    return int(entry["__REALTIME_TIMESTAMP"]) / 1e6
-
-
-def _message(field: str | list[Any] | None) -> str:
-    """journalctl writes bytes as a list of numbers, and a repeated field as a list of values."""
-    if not isinstance(field, list):
-        return field or ""
-    if all(isinstance(item, int) for item in field):
-        return bytes(field).decode(errors="replace")
-    return " ".join(map(_message, field))
-
-
-def _journal_gap(source: str, complaint: str) -> Gap | None:
-    if "permissions" in complaint or "not seeing messages" in complaint:
-        detail = "Add this account to the group systemd-journal."
-        return Gap(what=source, reason="denied", detail=detail)
-    return Gap(what=source, reason="unreadable", detail=complaint.strip()) if complaint else None
+def _journal_gap(source: str) -> Gap | None:
+    """Why the journal showed nothing, unless it really holds nothing."""
+    folders = [folder for root in JOURNAL_ROOTS for folder in root.glob("*")]
+    if any(os.access(it / "system.journal", os.R_OK, effective_ids=True) for it in folders):
+        return None
+    if not folders:
+        return Gap(what=source, reason="missing", detail="This host has no journal files.")
+    return Gap(
+        what=source, reason="denied", detail="Add this account to the group systemd-journal."
+    )
 
 
 def file_tail(paths: list[str]) -> LogTail:

@@ -1,9 +1,10 @@
 """systemd as a service manager."""
 
 import asyncio
+import os
 import re
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ from ops_service_mgmt.managers.systemd_facts import read_unit, state_of
 from ops_service_mgmt.text import phrase
 
 LOCAL_UNITS = Path("/etc/systemd/system")
+SYSTEM_SLICE = "/sys/fs/cgroup/system.slice"
 
 _NAME = re.compile(r"[A-Za-z0-9:_.\\@-]{1,255}")
 _SPREADS_THROUGH = {
@@ -61,7 +63,7 @@ class Systemd:
         if forgotten:
             listed += await self._bus.call("ListUnitsByNames", "as", sorted(forgotten))
         units = {unit[0]: unit for unit in listed if unit[2:4] != ("not-found", "inactive")}
-        return await asyncio.gather(*map(self._row, units.values()))
+        return await self._rows(units.values())
 
     async def describe(self, name: str) -> Service:
         unit = await self._load(name)
@@ -71,8 +73,7 @@ class Systemd:
 
     async def dependencies(self, service: Service) -> list[ServiceRow]:
         names = [unit_name(name) for name in service.requires + service.wants]
-        listed = await self._bus.call("ListUnitsByNames", "as", names)
-        return await asyncio.gather(*map(self._row, listed))
+        return await self._rows(await self._bus.call("ListUnitsByNames", "as", names))
 
     async def log_tail(self, service: Service) -> LogTail:
         if self._read_journal:
@@ -139,17 +140,13 @@ class Systemd:
                 job = await self._bus.get(job_path, "Job", "JobType")
         return read_unit(unit, job)
 
-    async def _row(self, listed: Sequence[Any]) -> ServiceRow:
-        name, description, load, active, sub, _, path, *_ = listed
-        state = state_of(active, sub)
-        runs = name.endswith(".service") and state in ("running", "starting", "stopping")
-        return ServiceRow(
-            name=short_name(name),
-            state=state,
-            manager_state=f"{active} ({sub})" + ("" if load == "loaded" else f", {load}"),
-            pid=(await self._bus.get(path, "Service", "MainPID") or None) if runs else None,
-            description="" if description == name else phrase(description, 80),
-        )
+    async def _rows(self, listed: Iterable[Sequence[Any]]) -> list[ServiceRow]:
+        units = list(map(Listed._make, listed))
+        pids = {unit: _lone_process(unit) for unit in units if _may_have_a_process(unit)}
+        unknown = [unit for unit, pid in pids.items() if pid is None]
+        asked = (self._bus.get(unit.path, "Service", "MainPID") for unit in unknown)
+        pids.update(zip(unknown, await asyncio.gather(*asked), strict=True))
+        return [_row(unit, pids.get(unit) or None) for unit in units]
 
     async def _neighbours(
         self, units: list[Properties], links: Sequence[str], seen: set[str], wanted: Wanted
@@ -176,6 +173,39 @@ class Systemd:
             for unit in units
             if not unit["Id"].endswith((".target", ".slice"))
         ]
+
+
+def _row(unit: Listed, pid: int | None) -> ServiceRow:
+    unusual_load = "" if unit.load == "loaded" else f", {unit.load}"
+    return ServiceRow(
+        name=short_name(unit.name),
+        state=state_of(unit.active, unit.sub),
+        manager_state=f"{unit.active} ({unit.sub}){unusual_load}",
+        pid=pid,
+        description="" if unit.description == unit.name else phrase(unit.description, 80),
+    )
+
+
+def _may_have_a_process(unit: Listed) -> bool:
+    state = state_of(unit.active, unit.sub)
+    return unit.name.endswith(".service") and state in ("running", "starting", "stopping")
+
+
+def _lone_process(unit: Listed) -> int | None:
+    """A running service's only process is its main one. That saves a call to systemd."""
+    if unit.sub != "running":
+        return None
+    template, is_instance, _ = unit.name.partition("@")
+    parent = "system-{}.slice".format(template.replace("-", r"\x2d")) if is_instance else ""
+    group = f"{SYSTEM_SLICE}/{parent}/{unit.name}"
+    with suppress(OSError):  # It is in a slice of its own, or the host has the older cgroups.
+        # Path objects would cost more than the reading does.
+        with open(f"{group}/cgroup.procs", "rb", buffering=0) as file:  # noqa: PTH123
+            pids = file.read(64).split()
+        has_subgroups = os.stat(group).st_nlink > 2  # noqa: PTH116
+        if len(pids) == 1 and not has_subgroups:
+            return int(pids[0]) or None
+    return None
 
 
 def _is_active(unit: Listed) -> bool:
