@@ -20,7 +20,7 @@ from ops_common.clues.lines import (
     last_trouble,
     with_short_traces,
 )
-from ops_common.clues.signatures import SIGNATURES
+from ops_common.clues.signatures import SIGNATURES, signatures_in
 from ops_common.clues.signatures.base import Signature
 from ops_common.results import MAX_SUMMARY_CHARACTERS, Finding, Severity, clip
 
@@ -68,10 +68,7 @@ class Output:
         """Its settings files and ports stand in where an error names none."""
         own = (text for text in lines if not is_managers(service, text))
         texts = [text[:LINE_CHARACTERS] for text in with_short_traces(own)]
-        self._matches = {
-            text: [signature for signature in SIGNATURES if signature.regex.search(text)]
-            for text in set(texts)
-        }
+        self._matches = {text: signatures_in(text) for text in set(texts)}
         self._lines = [classify(text, known_error=bool(self._matches[text])) for text in texts]
         self._service = service
         self._hints = [*settings_files, *(f"port {port}" for port in ports)]
