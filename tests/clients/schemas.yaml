@@ -9,96 +9,186 @@ check_service_health:
     type: object
   name: check_service_health
   outputSchema:
-    $defs:
-      ChangedFile:
-        properties:
-          modified_at: {format: date-time, type: string}
-          path: {type: string}
-        required: [path, modified_at]
-        title: ChangedFile
-        type: object
-      Coverage:
+    properties:
+      aliases:
+        items: {type: string}
+        type: array
+      can_reload: {default: false, type: boolean}
+      can_restart: {default: true, type: boolean}
+      changed_since_start:
+        items:
+          properties:
+            modified_at: {format: date-time, type: string}
+            path: {type: string}
+          required: [path, modified_at]
+          type: object
+        type: array
+      command:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+      condition:
+        default: idle
+        enum: [up, unwell, failed, looping, idle]
+        type: string
+      conflicts:
+        items: {type: string}
+        type: array
+      control_group:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+      coverage:
         properties:
           gaps:
-            items: {$ref: '#/$defs/Gap'}
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
             type: array
           read:
             items: {type: string}
             type: array
-        title: Coverage
         type: object
-      Exit:
-        description: How a process ended.
-        properties:
-          at:
-            anyOf:
-            - {format: date-time, type: string}
-            - {type: 'null'}
-            default: null
-          command:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-            default: null
-          meaning: {type: string}
-          signal:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-            default: null
-          status:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-            default: null
-          step: {default: main, type: string}
-        required: [meaning]
-        title: Exit
+      definition_files:
+        items: {type: string}
+        type: array
+      description: {default: '', type: string}
+      directives:
+        additionalProperties: {type: string}
         type: object
-      Finding:
-        properties:
-          cause:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-            default: null
-          culprit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-            default: null
-          evidence:
-            items: {type: string}
-            type: array
-          hosts:
-            items: {type: string}
-            type: array
-          next_step: {type: string}
-          restart_helps: {type: boolean}
-          service:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-            default: null
-          severity:
-            enum: [critical, warning, info]
-            type: string
-          summary: {type: string}
-        required: [summary, severity, evidence, next_step, restart_helps]
-        title: Finding
-        type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      Limits:
+      enabled:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+      environment_files:
+        items: {type: string}
+        type: array
+      executable:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+      failed_dependencies:
+        items:
+          properties:
+            description: {default: '', type: string}
+            manager_state: {type: string}
+            name: {type: string}
+            pid:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+              default: null
+            state:
+              enum: [failed, restarting, starting, stopping, running, finished, stopped]
+              type: string
+          required: [name, state, manager_state]
+          type: object
+        type: array
+      findings:
+        items:
+          properties:
+            cause:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+              default: null
+            culprit:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+              default: null
+            evidence:
+              items: {type: string}
+              type: array
+            hosts:
+              items: {type: string}
+              type: array
+            next_step: {type: string}
+            restart_helps: {type: boolean}
+            service:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+              default: null
+            severity:
+              enum: [critical, warning, info]
+              type: string
+            summary: {type: string}
+          required: [summary, severity, evidence, next_step, restart_helps]
+          type: object
+        type: array
+      group:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+      healthy: {default: false, type: boolean}
+      host_action:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+      instance: {default: '', type: string}
+      job:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+      last_exit:
+        anyOf:
+        - description: How a process ended.
+          properties:
+            at:
+              anyOf:
+              - {format: date-time, type: string}
+              - {type: 'null'}
+              default: null
+            command:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+              default: null
+            meaning: {type: string}
+            signal:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+              default: null
+            status:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+              default: null
+            step: {default: main, type: string}
+          required: [meaning]
+          type: object
+        - {type: 'null'}
+        default: null
+      last_log_at:
+        anyOf:
+        - {format: date-time, type: string}
+        - {type: 'null'}
+        default: null
+      last_log_lines:
+        items: {type: string}
+        type: array
+      last_run_seconds:
+        anyOf:
+        - {type: number}
+        - {type: 'null'}
+        default: null
+      limits:
         description: None stands for no limit, or one that the manager does not know.
         properties:
           cpu_percent:
@@ -131,150 +221,7 @@ check_service_health:
             - {type: number}
             - {type: 'null'}
             default: null
-        title: Limits
         type: object
-      Probe:
-        properties:
-          certificate_expires_at:
-            anyOf:
-            - {format: date-time, type: string}
-            - {type: 'null'}
-            default: null
-          detail: {type: string}
-          failure:
-            anyOf:
-            - enum: [unreachable, timeout, protocol, status, certificate]
-              type: string
-            - {type: 'null'}
-            default: null
-          latency_ms: {type: number}
-          ok: {type: boolean}
-          status_code:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-            default: null
-          url: {type: string}
-        required: [url, ok, detail, latency_ms]
-        title: Probe
-        type: object
-      ServiceRow:
-        properties:
-          description: {default: '', type: string}
-          manager_state: {type: string}
-          name: {type: string}
-          pid:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-            default: null
-          state:
-            enum: [failed, restarting, starting, stopping, running, finished, stopped]
-            type: string
-        required: [name, state, manager_state]
-        title: ServiceRow
-        type: object
-      StartLimit:
-        properties:
-          hit: {type: boolean}
-          starts: {type: integer}
-          within_seconds:
-            anyOf:
-            - {type: number}
-            - {type: 'null'}
-            default: null
-        required: [hit, starts]
-        title: StartLimit
-        type: object
-    properties:
-      aliases:
-        items: {type: string}
-        type: array
-      can_reload: {default: false, type: boolean}
-      can_restart: {default: true, type: boolean}
-      changed_since_start:
-        items: {$ref: '#/$defs/ChangedFile'}
-        type: array
-      command:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-        default: null
-      condition:
-        default: idle
-        enum: [up, unwell, failed, looping, idle]
-        type: string
-      conflicts:
-        items: {type: string}
-        type: array
-      control_group:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-        default: null
-      coverage: {$ref: '#/$defs/Coverage'}
-      definition_files:
-        items: {type: string}
-        type: array
-      description: {default: '', type: string}
-      directives:
-        additionalProperties: {type: string}
-        type: object
-      enabled:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-        default: null
-      environment_files:
-        items: {type: string}
-        type: array
-      executable:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-        default: null
-      failed_dependencies:
-        items: {$ref: '#/$defs/ServiceRow'}
-        type: array
-      findings:
-        items: {$ref: '#/$defs/Finding'}
-        type: array
-      group:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-        default: null
-      healthy: {default: false, type: boolean}
-      host_action:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-        default: null
-      instance: {default: '', type: string}
-      job:
-        anyOf:
-        - {type: string}
-        - {type: 'null'}
-        default: null
-      last_exit:
-        anyOf:
-        - {$ref: '#/$defs/Exit'}
-        - {type: 'null'}
-        default: null
-      last_log_at:
-        anyOf:
-        - {format: date-time, type: string}
-        - {type: 'null'}
-        default: null
-      last_log_lines:
-        items: {type: string}
-        type: array
-      last_run_seconds:
-        anyOf:
-        - {type: number}
-        - {type: 'null'}
-        default: null
-      limits: {$ref: '#/$defs/Limits'}
       load_problem:
         anyOf:
         - {type: string}
@@ -304,7 +251,29 @@ check_service_health:
         type: array
       probe:
         anyOf:
-        - {$ref: '#/$defs/Probe'}
+        - properties:
+            certificate_expires_at:
+              anyOf:
+              - {format: date-time, type: string}
+              - {type: 'null'}
+              default: null
+            detail: {type: string}
+            failure:
+              anyOf:
+              - enum: [unreachable, timeout, protocol, status, certificate]
+                type: string
+              - {type: 'null'}
+              default: null
+            latency_ms: {type: number}
+            ok: {type: boolean}
+            status_code:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+              default: null
+            url: {type: string}
+          required: [url, ok, detail, latency_ms]
+          type: object
         - {type: 'null'}
         default: null
       renewed_certificate:
@@ -335,7 +304,16 @@ check_service_health:
         type: array
       start_limit:
         anyOf:
-        - {$ref: '#/$defs/StartLimit'}
+        - properties:
+            hit: {type: boolean}
+            starts: {type: integer}
+            within_seconds:
+              anyOf:
+              - {type: number}
+              - {type: 'null'}
+              default: null
+          required: [hit, starts]
+          type: object
         - {type: 'null'}
         default: null
       started_at:
@@ -393,7 +371,6 @@ check_service_health:
         - {type: 'null'}
         default: null
     required: [name, state, manager_state, unit]
-    title: ServiceHealth
     type: object
 get_cpu_usage:
   _meta: {ops-assistant/right: read}
@@ -404,59 +381,44 @@ get_cpu_usage:
     type: object
   name: get_cpu_usage
   outputSchema:
-    $defs:
-      Coverage:
+    properties:
+      cores: {type: integer}
+      coverage:
         properties:
           gaps:
-            items: {$ref: '#/$defs/Gap'}
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
             type: array
           read:
             items: {type: string}
             type: array
-        title: Coverage
         type: object
-      CpuLimit:
-        properties:
-          group: {type: string}
-          percent: {type: number}
-          quota_cores: {type: number}
-          throttled_percent: {type: number}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-        required: [group, unit, percent, quota_cores, throttled_percent]
-        title: CpuLimit
-        type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      Pressure:
-        description: The share of the last 10 seconds in which some tasks, or all, waited for a resource.
-        properties:
-          full_percent: {type: number}
-          some_percent: {type: number}
-        required: [some_percent, full_percent]
-        title: Pressure
-        type: object
-    properties:
-      cores: {type: integer}
-      coverage: {$ref: '#/$defs/Coverage'}
       iowait_percent:
         anyOf:
         - {type: number}
         - {type: 'null'}
         default: null
       limits:
-        items: {$ref: '#/$defs/CpuLimit'}
+        items:
+          properties:
+            group: {type: string}
+            percent: {type: number}
+            quota_cores: {type: number}
+            throttled_percent: {type: number}
+            unit:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+          required: [group, unit, percent, quota_cores, throttled_percent]
+          type: object
         type: array
       load_average:
         anyOf:
@@ -473,7 +435,12 @@ get_cpu_usage:
         default: null
       pressure:
         anyOf:
-        - {$ref: '#/$defs/Pressure'}
+        - description: The share of the last 10 seconds in which some tasks, or all, waited for a resource.
+          properties:
+            full_percent: {type: number}
+            some_percent: {type: number}
+          required: [some_percent, full_percent]
+          type: object
         - {type: 'null'}
       steal_percent:
         anyOf:
@@ -497,7 +464,6 @@ get_cpu_usage:
         - {type: 'null'}
         default: null
     required: [cores, load_average, pressure, limits]
-    title: CpuUsage
     type: object
 get_disk_usage:
   _meta: {ops-assistant/right: read}
@@ -510,219 +476,229 @@ get_disk_usage:
     type: object
   name: get_disk_usage
   outputSchema:
-    $defs:
-      Contents:
-        properties:
-          deleted_files:
-            items: {$ref: '#/$defs/OpenFile'}
-            type: array
-          folders_with_most_files:
-            items: {$ref: '#/$defs/Folder'}
-            type: array
-          growing_files:
-            items: {$ref: '#/$defs/GrowingFile'}
-            type: array
-          largest_files:
-            items: {$ref: '#/$defs/OpenFile'}
-            type: array
-          largest_folders:
-            items: {$ref: '#/$defs/Folder'}
-            type: array
-        title: Contents
-        type: object
-      Coverage:
+    properties:
+      coverage:
         properties:
           gaps:
-            items: {$ref: '#/$defs/Gap'}
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
             type: array
           read:
             items: {type: string}
             type: array
-        title: Coverage
         type: object
-      DeadMount:
-        properties:
-          device: {type: string}
-          mount: {type: string}
-          problem: {type: string}
-        required: [mount, device, problem]
-        title: DeadMount
-        type: object
-      Device:
-        properties:
-          busy_percent: {type: number}
-          latency_ms:
-            anyOf:
-            - {type: number}
-            - {type: 'null'}
-          name: {type: string}
-          read_bytes_per_second: {type: integer}
-          written_bytes_per_second: {type: integer}
-        required: [name, read_bytes_per_second, written_bytes_per_second, busy_percent, latency_ms]
-        title: Device
-        type: object
-      Filesystem:
-        properties:
-          available_bytes: {type: integer}
-          contents:
-            anyOf:
-            - {$ref: '#/$defs/Contents'}
-            - {type: 'null'}
-            default: null
-          device: {type: string}
-          forced_read_only: {type: boolean}
-          growth_bytes_per_second: {type: integer}
-          inode_percent: {type: integer}
-          inodes: {type: integer}
-          mount: {type: string}
-          percent: {type: integer}
-          read_only: {type: boolean}
-          seconds_to_full:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          total_bytes: {type: integer}
-          type: {type: string}
-          used_bytes: {type: integer}
-        required: [mount, device, type, total_bytes, used_bytes, available_bytes, percent, inodes, inode_percent, read_only, forced_read_only, growth_bytes_per_second, seconds_to_full]
-        title: Filesystem
-        type: object
-      Finding:
-        properties:
-          cause:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-            default: null
-          culprit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-            default: null
-          evidence:
-            items: {type: string}
-            type: array
-          hosts:
-            items: {type: string}
-            type: array
-          next_step: {type: string}
-          restart_helps: {type: boolean}
-          service:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-            default: null
-          severity:
-            enum: [critical, warning, info]
-            type: string
-          summary: {type: string}
-        required: [summary, severity, evidence, next_step, restart_helps]
-        title: Finding
-        type: object
-      Folder:
-        properties:
-          files: {type: integer}
-          path: {type: string}
-          size_bytes: {type: integer}
-        required: [path, size_bytes, files]
-        title: Folder
-        type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      GrowingFile:
-        properties:
-          growth_bytes_per_second: {type: integer}
-          held_by:
-            anyOf:
-            - {$ref: '#/$defs/Owner'}
-            - {type: 'null'}
-          path: {type: string}
-          size_bytes: {type: integer}
-        required: [path, size_bytes, held_by, growth_bytes_per_second]
-        title: GrowingFile
-        type: object
-      OpenFile:
-        properties:
-          held_by:
-            anyOf:
-            - {$ref: '#/$defs/Owner'}
-            - {type: 'null'}
-          path: {type: string}
-          size_bytes: {type: integer}
-        required: [path, size_bytes, held_by]
-        title: OpenFile
-        type: object
-      Owner:
-        properties:
-          name: {type: string}
-          pid: {type: integer}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          user: {type: string}
-        required: [pid, name, user, unit]
-        title: Owner
-        type: object
-      PathFacts:
-        description: The path that was asked about or, if that does not exist, the nearest folder above it.
-        properties:
-          changed_at: {format: date-time, type: string}
-          exists: {type: boolean}
-          group: {type: string}
-          locked_by:
-            anyOf:
-            - {$ref: '#/$defs/Owner'}
-            - {type: 'null'}
-          mode: {type: string}
-          owner: {type: string}
-          path: {type: string}
-        required: [path, exists, owner, group, mode, changed_at, locked_by]
-        title: PathFacts
-        type: object
-      Pressure:
-        description: The share of the last 10 seconds in which some tasks, or all, waited for a resource.
-        properties:
-          full_percent: {type: number}
-          some_percent: {type: number}
-        required: [some_percent, full_percent]
-        title: Pressure
-        type: object
-    properties:
-      coverage: {$ref: '#/$defs/Coverage'}
       dead_mounts:
-        items: {$ref: '#/$defs/DeadMount'}
+        items:
+          properties:
+            device: {type: string}
+            mount: {type: string}
+            problem: {type: string}
+          required: [mount, device, problem]
+          type: object
         type: array
       devices:
-        items: {$ref: '#/$defs/Device'}
+        items:
+          properties:
+            busy_percent: {type: number}
+            latency_ms:
+              anyOf:
+              - {type: number}
+              - {type: 'null'}
+            name: {type: string}
+            read_bytes_per_second: {type: integer}
+            written_bytes_per_second: {type: integer}
+          required: [name, read_bytes_per_second, written_bytes_per_second, busy_percent, latency_ms]
+          type: object
         type: array
       filesystems:
-        items: {$ref: '#/$defs/Filesystem'}
+        items:
+          properties:
+            available_bytes: {type: integer}
+            contents:
+              anyOf:
+              - properties:
+                  deleted_files:
+                    items:
+                      properties:
+                        held_by:
+                          anyOf:
+                          - properties:
+                              name: {type: string}
+                              pid: {type: integer}
+                              unit:
+                                anyOf:
+                                - {type: string}
+                                - {type: 'null'}
+                              user: {type: string}
+                            required: [pid, name, user, unit]
+                            type: object
+                          - {type: 'null'}
+                        path: {type: string}
+                        size_bytes: {type: integer}
+                      required: [path, size_bytes, held_by]
+                      type: object
+                    type: array
+                  folders_with_most_files:
+                    items:
+                      properties:
+                        files: {type: integer}
+                        path: {type: string}
+                        size_bytes: {type: integer}
+                      required: [path, size_bytes, files]
+                      type: object
+                    type: array
+                  growing_files:
+                    items:
+                      properties:
+                        growth_bytes_per_second: {type: integer}
+                        held_by:
+                          anyOf:
+                          - properties:
+                              name: {type: string}
+                              pid: {type: integer}
+                              unit:
+                                anyOf:
+                                - {type: string}
+                                - {type: 'null'}
+                              user: {type: string}
+                            required: [pid, name, user, unit]
+                            type: object
+                          - {type: 'null'}
+                        path: {type: string}
+                        size_bytes: {type: integer}
+                      required: [path, size_bytes, held_by, growth_bytes_per_second]
+                      type: object
+                    type: array
+                  largest_files:
+                    items:
+                      properties:
+                        held_by:
+                          anyOf:
+                          - properties:
+                              name: {type: string}
+                              pid: {type: integer}
+                              unit:
+                                anyOf:
+                                - {type: string}
+                                - {type: 'null'}
+                              user: {type: string}
+                            required: [pid, name, user, unit]
+                            type: object
+                          - {type: 'null'}
+                        path: {type: string}
+                        size_bytes: {type: integer}
+                      required: [path, size_bytes, held_by]
+                      type: object
+                    type: array
+                  largest_folders:
+                    items:
+                      properties:
+                        files: {type: integer}
+                        path: {type: string}
+                        size_bytes: {type: integer}
+                      required: [path, size_bytes, files]
+                      type: object
+                    type: array
+                type: object
+              - {type: 'null'}
+              default: null
+            device: {type: string}
+            forced_read_only: {type: boolean}
+            growth_bytes_per_second: {type: integer}
+            inode_percent: {type: integer}
+            inodes: {type: integer}
+            mount: {type: string}
+            percent: {type: integer}
+            read_only: {type: boolean}
+            seconds_to_full:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+            total_bytes: {type: integer}
+            type: {type: string}
+            used_bytes: {type: integer}
+          required: [mount, device, type, total_bytes, used_bytes, available_bytes, percent, inodes, inode_percent, read_only, forced_read_only, growth_bytes_per_second, seconds_to_full]
+          type: object
         type: array
       findings:
-        items: {$ref: '#/$defs/Finding'}
+        items:
+          properties:
+            cause:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+              default: null
+            culprit:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+              default: null
+            evidence:
+              items: {type: string}
+              type: array
+            hosts:
+              items: {type: string}
+              type: array
+            next_step: {type: string}
+            restart_helps: {type: boolean}
+            service:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+              default: null
+            severity:
+              enum: [critical, warning, info]
+              type: string
+            summary: {type: string}
+          required: [summary, severity, evidence, next_step, restart_helps]
+          type: object
         type: array
       path:
         anyOf:
-        - {$ref: '#/$defs/PathFacts'}
+        - description: The path that was asked about or, if that does not exist, the nearest folder above it.
+          properties:
+            changed_at: {format: date-time, type: string}
+            exists: {type: boolean}
+            group: {type: string}
+            locked_by:
+              anyOf:
+              - properties:
+                  name: {type: string}
+                  pid: {type: integer}
+                  unit:
+                    anyOf:
+                    - {type: string}
+                    - {type: 'null'}
+                  user: {type: string}
+                required: [pid, name, user, unit]
+                type: object
+              - {type: 'null'}
+            mode: {type: string}
+            owner: {type: string}
+            path: {type: string}
+          required: [path, exists, owner, group, mode, changed_at, locked_by]
+          type: object
         - {type: 'null'}
         default: null
       pressure:
         anyOf:
-        - {$ref: '#/$defs/Pressure'}
+        - description: The share of the last 10 seconds in which some tasks, or all, waited for a resource.
+          properties:
+            full_percent: {type: number}
+            some_percent: {type: number}
+          required: [some_percent, full_percent]
+          type: object
         - {type: 'null'}
       truncated: {default: false, type: boolean}
     required: [filesystems, dead_mounts, devices, pressure]
-    title: DiskUsage
     type: object
 get_host_overview:
   _meta: {ops-assistant/right: read}
@@ -733,94 +709,64 @@ get_host_overview:
     type: object
   name: get_host_overview
   outputSchema:
-    $defs:
-      BlockedProcess:
-        properties:
-          command:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          cpu_percent: {type: number}
-          descriptor_limit:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          descriptors:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          memory_bytes: {type: integer}
-          name: {type: string}
-          parent_pid: {type: integer}
-          pid: {type: integer}
-          started: {format: date-time, type: string}
-          state: {type: string}
-          threads: {type: integer}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          user: {type: string}
-          waiting_in:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-        required: [pid, name, user, unit, parent_pid, state, cpu_percent, memory_bytes, threads, descriptors, descriptor_limit, started, command, waiting_in]
-        title: BlockedProcess
-        type: object
-      Contents:
-        properties:
-          deleted_files:
-            items: {$ref: '#/$defs/OpenFile'}
-            type: array
-          folders_with_most_files:
-            items: {$ref: '#/$defs/Folder'}
-            type: array
-          growing_files:
-            items: {$ref: '#/$defs/GrowingFile'}
-            type: array
-          largest_files:
-            items: {$ref: '#/$defs/OpenFile'}
-            type: array
-          largest_folders:
-            items: {$ref: '#/$defs/Folder'}
-            type: array
-        title: Contents
-        type: object
-      Coverage:
+    properties:
+      coverage:
         properties:
           gaps:
-            items: {$ref: '#/$defs/Gap'}
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
             type: array
           read:
             items: {type: string}
             type: array
-        title: Coverage
         type: object
-      CpuLimit:
-        properties:
-          group: {type: string}
-          percent: {type: number}
-          quota_cores: {type: number}
-          throttled_percent: {type: number}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-        required: [group, unit, percent, quota_cores, throttled_percent]
-        title: CpuLimit
-        type: object
-      CpuUsage:
+      cpu:
         properties:
           cores: {type: integer}
-          coverage: {$ref: '#/$defs/Coverage'}
+          coverage:
+            properties:
+              gaps:
+                items:
+                  description: Something that a tool should have read, and could not or only in part.
+                  properties:
+                    detail: {type: string}
+                    reason:
+                      enum: [denied, missing, timeout, unreadable, partial]
+                      type: string
+                    what: {type: string}
+                  required: [what, reason, detail]
+                  type: object
+                type: array
+              read:
+                items: {type: string}
+                type: array
+            type: object
           iowait_percent:
             anyOf:
             - {type: number}
             - {type: 'null'}
             default: null
           limits:
-            items: {$ref: '#/$defs/CpuLimit'}
+            items:
+              properties:
+                group: {type: string}
+                percent: {type: number}
+                quota_cores: {type: number}
+                throttled_percent: {type: number}
+                unit:
+                  anyOf:
+                  - {type: string}
+                  - {type: 'null'}
+              required: [group, unit, percent, quota_cores, throttled_percent]
+              type: object
             type: array
           load_average:
             anyOf:
@@ -837,7 +783,12 @@ get_host_overview:
             default: null
           pressure:
             anyOf:
-            - {$ref: '#/$defs/Pressure'}
+            - description: The share of the last 10 seconds in which some tasks, or all, waited for a resource.
+              properties:
+                full_percent: {type: number}
+                some_percent: {type: number}
+              required: [some_percent, full_percent]
+              type: object
             - {type: 'null'}
           steal_percent:
             anyOf:
@@ -861,219 +812,343 @@ get_host_overview:
             - {type: 'null'}
             default: null
         required: [cores, load_average, pressure, limits]
-        title: CpuUsage
         type: object
-      CrowdedProcess:
+      deleted_files:
+        items:
+          properties:
+            held_by:
+              anyOf:
+              - properties:
+                  name: {type: string}
+                  pid: {type: integer}
+                  unit:
+                    anyOf:
+                    - {type: string}
+                    - {type: 'null'}
+                  user: {type: string}
+                required: [pid, name, user, unit]
+                type: object
+              - {type: 'null'}
+            path: {type: string}
+            size_bytes: {type: integer}
+          required: [path, size_bytes, held_by]
+          type: object
+        type: array
+      disks:
         properties:
-          command:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          cpu_percent: {type: number}
-          descriptor_limit:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          descriptors:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          memory_bytes: {type: integer}
-          name: {type: string}
-          open: {$ref: '#/$defs/OpenDescriptors'}
-          parent_pid: {type: integer}
-          pid: {type: integer}
-          started: {format: date-time, type: string}
-          state: {type: string}
-          threads: {type: integer}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          user: {type: string}
-        required: [pid, name, user, unit, parent_pid, state, cpu_percent, memory_bytes, threads, descriptors, descriptor_limit, started, command, open]
-        title: CrowdedProcess
-        type: object
-      DeadMount:
-        properties:
-          device: {type: string}
-          mount: {type: string}
-          problem: {type: string}
-        required: [mount, device, problem]
-        title: DeadMount
-        type: object
-      Device:
-        properties:
-          busy_percent: {type: number}
-          latency_ms:
-            anyOf:
-            - {type: number}
-            - {type: 'null'}
-          name: {type: string}
-          read_bytes_per_second: {type: integer}
-          written_bytes_per_second: {type: integer}
-        required: [name, read_bytes_per_second, written_bytes_per_second, busy_percent, latency_ms]
-        title: Device
-        type: object
-      DiskUsage:
-        properties:
-          coverage: {$ref: '#/$defs/Coverage'}
+          coverage:
+            properties:
+              gaps:
+                items:
+                  description: Something that a tool should have read, and could not or only in part.
+                  properties:
+                    detail: {type: string}
+                    reason:
+                      enum: [denied, missing, timeout, unreadable, partial]
+                      type: string
+                    what: {type: string}
+                  required: [what, reason, detail]
+                  type: object
+                type: array
+              read:
+                items: {type: string}
+                type: array
+            type: object
           dead_mounts:
-            items: {$ref: '#/$defs/DeadMount'}
+            items:
+              properties:
+                device: {type: string}
+                mount: {type: string}
+                problem: {type: string}
+              required: [mount, device, problem]
+              type: object
             type: array
           devices:
-            items: {$ref: '#/$defs/Device'}
+            items:
+              properties:
+                busy_percent: {type: number}
+                latency_ms:
+                  anyOf:
+                  - {type: number}
+                  - {type: 'null'}
+                name: {type: string}
+                read_bytes_per_second: {type: integer}
+                written_bytes_per_second: {type: integer}
+              required: [name, read_bytes_per_second, written_bytes_per_second, busy_percent, latency_ms]
+              type: object
             type: array
           filesystems:
-            items: {$ref: '#/$defs/Filesystem'}
+            items:
+              properties:
+                available_bytes: {type: integer}
+                contents:
+                  anyOf:
+                  - properties:
+                      deleted_files:
+                        items:
+                          properties:
+                            held_by:
+                              anyOf:
+                              - properties:
+                                  name: {type: string}
+                                  pid: {type: integer}
+                                  unit:
+                                    anyOf:
+                                    - {type: string}
+                                    - {type: 'null'}
+                                  user: {type: string}
+                                required: [pid, name, user, unit]
+                                type: object
+                              - {type: 'null'}
+                            path: {type: string}
+                            size_bytes: {type: integer}
+                          required: [path, size_bytes, held_by]
+                          type: object
+                        type: array
+                      folders_with_most_files:
+                        items:
+                          properties:
+                            files: {type: integer}
+                            path: {type: string}
+                            size_bytes: {type: integer}
+                          required: [path, size_bytes, files]
+                          type: object
+                        type: array
+                      growing_files:
+                        items:
+                          properties:
+                            growth_bytes_per_second: {type: integer}
+                            held_by:
+                              anyOf:
+                              - properties:
+                                  name: {type: string}
+                                  pid: {type: integer}
+                                  unit:
+                                    anyOf:
+                                    - {type: string}
+                                    - {type: 'null'}
+                                  user: {type: string}
+                                required: [pid, name, user, unit]
+                                type: object
+                              - {type: 'null'}
+                            path: {type: string}
+                            size_bytes: {type: integer}
+                          required: [path, size_bytes, held_by, growth_bytes_per_second]
+                          type: object
+                        type: array
+                      largest_files:
+                        items:
+                          properties:
+                            held_by:
+                              anyOf:
+                              - properties:
+                                  name: {type: string}
+                                  pid: {type: integer}
+                                  unit:
+                                    anyOf:
+                                    - {type: string}
+                                    - {type: 'null'}
+                                  user: {type: string}
+                                required: [pid, name, user, unit]
+                                type: object
+                              - {type: 'null'}
+                            path: {type: string}
+                            size_bytes: {type: integer}
+                          required: [path, size_bytes, held_by]
+                          type: object
+                        type: array
+                      largest_folders:
+                        items:
+                          properties:
+                            files: {type: integer}
+                            path: {type: string}
+                            size_bytes: {type: integer}
+                          required: [path, size_bytes, files]
+                          type: object
+                        type: array
+                    type: object
+                  - {type: 'null'}
+                  default: null
+                device: {type: string}
+                forced_read_only: {type: boolean}
+                growth_bytes_per_second: {type: integer}
+                inode_percent: {type: integer}
+                inodes: {type: integer}
+                mount: {type: string}
+                percent: {type: integer}
+                read_only: {type: boolean}
+                seconds_to_full:
+                  anyOf:
+                  - {type: integer}
+                  - {type: 'null'}
+                total_bytes: {type: integer}
+                type: {type: string}
+                used_bytes: {type: integer}
+              required: [mount, device, type, total_bytes, used_bytes, available_bytes, percent, inodes, inode_percent, read_only, forced_read_only, growth_bytes_per_second, seconds_to_full]
+              type: object
             type: array
           findings:
-            items: {$ref: '#/$defs/Finding'}
+            items:
+              properties:
+                cause:
+                  anyOf:
+                  - {type: string}
+                  - {type: 'null'}
+                  default: null
+                culprit:
+                  anyOf:
+                  - {type: string}
+                  - {type: 'null'}
+                  default: null
+                evidence:
+                  items: {type: string}
+                  type: array
+                hosts:
+                  items: {type: string}
+                  type: array
+                next_step: {type: string}
+                restart_helps: {type: boolean}
+                service:
+                  anyOf:
+                  - {type: string}
+                  - {type: 'null'}
+                  default: null
+                severity:
+                  enum: [critical, warning, info]
+                  type: string
+                summary: {type: string}
+              required: [summary, severity, evidence, next_step, restart_helps]
+              type: object
             type: array
           path:
             anyOf:
-            - {$ref: '#/$defs/PathFacts'}
+            - description: The path that was asked about or, if that does not exist, the nearest folder above it.
+              properties:
+                changed_at: {format: date-time, type: string}
+                exists: {type: boolean}
+                group: {type: string}
+                locked_by:
+                  anyOf:
+                  - properties:
+                      name: {type: string}
+                      pid: {type: integer}
+                      unit:
+                        anyOf:
+                        - {type: string}
+                        - {type: 'null'}
+                      user: {type: string}
+                    required: [pid, name, user, unit]
+                    type: object
+                  - {type: 'null'}
+                mode: {type: string}
+                owner: {type: string}
+                path: {type: string}
+              required: [path, exists, owner, group, mode, changed_at, locked_by]
+              type: object
             - {type: 'null'}
             default: null
           pressure:
             anyOf:
-            - {$ref: '#/$defs/Pressure'}
+            - description: The share of the last 10 seconds in which some tasks, or all, waited for a resource.
+              properties:
+                full_percent: {type: number}
+                some_percent: {type: number}
+              required: [some_percent, full_percent]
+              type: object
             - {type: 'null'}
           truncated: {default: false, type: boolean}
         required: [filesystems, dead_mounts, devices, pressure]
-        title: DiskUsage
         type: object
-      Filesystem:
-        properties:
-          available_bytes: {type: integer}
-          contents:
-            anyOf:
-            - {$ref: '#/$defs/Contents'}
-            - {type: 'null'}
-            default: null
-          device: {type: string}
-          forced_read_only: {type: boolean}
-          growth_bytes_per_second: {type: integer}
-          inode_percent: {type: integer}
-          inodes: {type: integer}
-          mount: {type: string}
-          percent: {type: integer}
-          read_only: {type: boolean}
-          seconds_to_full:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          total_bytes: {type: integer}
-          type: {type: string}
-          used_bytes: {type: integer}
-        required: [mount, device, type, total_bytes, used_bytes, available_bytes, percent, inodes, inode_percent, read_only, forced_read_only, growth_bytes_per_second, seconds_to_full]
-        title: Filesystem
-        type: object
-      Finding:
-        properties:
-          cause:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-            default: null
-          culprit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-            default: null
-          evidence:
-            items: {type: string}
-            type: array
-          hosts:
-            items: {type: string}
-            type: array
-          next_step: {type: string}
-          restart_helps: {type: boolean}
-          service:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-            default: null
-          severity:
-            enum: [critical, warning, info]
-            type: string
-          summary: {type: string}
-        required: [summary, severity, evidence, next_step, restart_helps]
-        title: Finding
-        type: object
-      Folder:
-        properties:
-          files: {type: integer}
-          path: {type: string}
-          size_bytes: {type: integer}
-        required: [path, size_bytes, files]
-        title: Folder
-        type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      GrowingFile:
-        properties:
-          growth_bytes_per_second: {type: integer}
-          held_by:
-            anyOf:
-            - {$ref: '#/$defs/Owner'}
-            - {type: 'null'}
-          path: {type: string}
-          size_bytes: {type: integer}
-        required: [path, size_bytes, held_by, growth_bytes_per_second]
-        title: GrowingFile
-        type: object
-      KernelTable:
-        description: A table of the whole machine that, once full, makes every program fail.
-        properties:
-          limit: {type: integer}
-          name: {type: string}
-          percent: {type: number}
-          setting: {type: string}
-          used: {type: integer}
-        required: [name, setting, used, limit, percent]
-        title: KernelTable
-        type: object
-      Listener:
-        properties:
-          accept_queue:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          accept_queue_limit:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          address: {type: string}
-          owner:
-            anyOf:
-            - {$ref: '#/$defs/Owner'}
-            - {type: 'null'}
-          port: {type: integer}
-          protocol: {type: string}
-          user: {type: string}
-        required: [protocol, address, port, accept_queue, accept_queue_limit, user, owner]
-        title: Listener
-        type: object
-      MemoryInfo:
+      findings:
+        items:
+          properties:
+            cause:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+              default: null
+            culprit:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+              default: null
+            evidence:
+              items: {type: string}
+              type: array
+            hosts:
+              items: {type: string}
+              type: array
+            next_step: {type: string}
+            restart_helps: {type: boolean}
+            service:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+              default: null
+            severity:
+              enum: [critical, warning, info]
+              type: string
+            summary: {type: string}
+          required: [summary, severity, evidence, next_step, restart_helps]
+          type: object
+        type: array
+      host: {type: string}
+      kernel: {type: string}
+      kernel_tables:
+        items:
+          description: A table of the whole machine that, once full, makes every program fail.
+          properties:
+            limit: {type: integer}
+            name: {type: string}
+            percent: {type: number}
+            setting: {type: string}
+            used: {type: integer}
+          required: [name, setting, used, limit, percent]
+          type: object
+        type: array
+      memory:
         properties:
           available_bytes:
             anyOf:
             - {type: integer}
             - {type: 'null'}
             default: null
-          coverage: {$ref: '#/$defs/Coverage'}
+          coverage:
+            properties:
+              gaps:
+                items:
+                  description: Something that a tool should have read, and could not or only in part.
+                  properties:
+                    detail: {type: string}
+                    reason:
+                      enum: [denied, missing, timeout, unreadable, partial]
+                      type: string
+                    what: {type: string}
+                  required: [what, reason, detail]
+                  type: object
+                type: array
+              read:
+                items: {type: string}
+                type: array
+            type: object
           limits:
-            items: {$ref: '#/$defs/MemoryLimit'}
+            items:
+              properties:
+                group: {type: string}
+                limit_bytes: {type: integer}
+                oom_kills: {type: integer}
+                peak_bytes:
+                  anyOf:
+                  - {type: integer}
+                  - {type: 'null'}
+                percent: {type: number}
+                unit:
+                  anyOf:
+                  - {type: string}
+                  - {type: 'null'}
+                used_bytes: {type: integer}
+              required: [group, unit, percent, limit_bytes, used_bytes, peak_bytes, oom_kills]
+              type: object
             type: array
           machine_total_bytes:
             anyOf:
@@ -1091,11 +1166,21 @@ get_host_overview:
             default: null
           pressure:
             anyOf:
-            - {$ref: '#/$defs/Pressure'}
+            - description: The share of the last 10 seconds in which some tasks, or all, waited for a resource.
+              properties:
+                full_percent: {type: number}
+                some_percent: {type: number}
+              required: [some_percent, full_percent]
+              type: object
             - {type: 'null'}
           swap:
             anyOf:
-            - {$ref: '#/$defs/Swap'}
+            - properties:
+                percent: {type: number}
+                total_bytes: {type: integer}
+                used_bytes: {type: integer}
+              required: [total_bytes, used_bytes, percent]
+              type: object
             - {type: 'null'}
           total_bytes:
             anyOf:
@@ -1109,228 +1194,318 @@ get_host_overview:
             - {type: 'null'}
             default: null
         required: [swap, pressure, oom_kills_since_boot, limits]
-        title: MemoryInfo
         type: object
-      MemoryLimit:
-        properties:
-          group: {type: string}
-          limit_bytes: {type: integer}
-          oom_kills: {type: integer}
-          peak_bytes:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          percent: {type: number}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          used_bytes: {type: integer}
-        required: [group, unit, percent, limit_bytes, used_bytes, peak_bytes, oom_kills]
-        title: MemoryLimit
-        type: object
-      OpenDescriptors:
-        properties:
-          by_kind:
-            additionalProperties: {type: integer}
-            type: object
-          deleted_files:
-            items: {$ref: '#/$defs/OpenFile'}
-            type: array
-          listeners:
-            items: {$ref: '#/$defs/Listener'}
-            type: array
-          most_repeated:
-            additionalProperties: {type: integer}
-            type: object
-          tcp_connections:
-            additionalProperties: {type: integer}
-            type: object
-        required: [by_kind, most_repeated, tcp_connections, listeners, deleted_files]
-        title: OpenDescriptors
-        type: object
-      OpenFile:
-        properties:
-          held_by:
-            anyOf:
-            - {$ref: '#/$defs/Owner'}
-            - {type: 'null'}
-          path: {type: string}
-          size_bytes: {type: integer}
-        required: [path, size_bytes, held_by]
-        title: OpenFile
-        type: object
-      Owner:
-        properties:
-          name: {type: string}
-          pid: {type: integer}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          user: {type: string}
-        required: [pid, name, user, unit]
-        title: Owner
-        type: object
-      PathFacts:
-        description: The path that was asked about or, if that does not exist, the nearest folder above it.
-        properties:
-          changed_at: {format: date-time, type: string}
-          exists: {type: boolean}
-          group: {type: string}
-          locked_by:
-            anyOf:
-            - {$ref: '#/$defs/Owner'}
-            - {type: 'null'}
-          mode: {type: string}
-          owner: {type: string}
-          path: {type: string}
-        required: [path, exists, owner, group, mode, changed_at, locked_by]
-        title: PathFacts
-        type: object
-      Pressure:
-        description: The share of the last 10 seconds in which some tasks, or all, waited for a resource.
-        properties:
-          full_percent: {type: number}
-          some_percent: {type: number}
-        required: [some_percent, full_percent]
-        title: Pressure
-        type: object
-      Process:
-        properties:
-          command:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          cpu_percent: {type: number}
-          descriptor_limit:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          descriptors:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          memory_bytes: {type: integer}
-          name: {type: string}
-          parent_pid: {type: integer}
-          pid: {type: integer}
-          started: {format: date-time, type: string}
-          state: {type: string}
-          threads: {type: integer}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          user: {type: string}
-        required: [pid, name, user, unit, parent_pid, state, cpu_percent, memory_bytes, threads, descriptors, descriptor_limit, started, command]
-        title: Process
-        type: object
-      Suspects:
-        properties:
-          blocked:
-            items: {$ref: '#/$defs/BlockedProcess'}
-            type: array
-          near_descriptor_limit:
-            items: {$ref: '#/$defs/CrowdedProcess'}
-            type: array
-          not_accepting:
-            items: {$ref: '#/$defs/Listener'}
-            type: array
-          stopped:
-            items: {$ref: '#/$defs/Process'}
-            type: array
-          zombie_parents:
-            items: {$ref: '#/$defs/ZombieParent'}
-            type: array
-        required: [stopped, blocked, near_descriptor_limit, zombie_parents, not_accepting]
-        title: Suspects
-        type: object
-      Swap:
-        properties:
-          percent: {type: number}
-          total_bytes: {type: integer}
-          used_bytes: {type: integer}
-        required: [total_bytes, used_bytes, percent]
-        title: Swap
-        type: object
-      TaskLimit:
-        properties:
-          group: {type: string}
-          limit: {type: integer}
-          percent: {type: number}
-          tasks: {type: integer}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-        required: [group, unit, percent, limit, tasks]
-        title: TaskLimit
-        type: object
-      ZombieParent:
-        properties:
-          command:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          cpu_percent: {type: number}
-          descriptor_limit:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          descriptors:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          memory_bytes: {type: integer}
-          name: {type: string}
-          parent_pid: {type: integer}
-          pid: {type: integer}
-          started: {format: date-time, type: string}
-          state: {type: string}
-          threads: {type: integer}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          user: {type: string}
-          zombies: {type: integer}
-        required: [pid, name, user, unit, parent_pid, state, cpu_percent, memory_bytes, threads, descriptors, descriptor_limit, started, command, zombies]
-        title: ZombieParent
-        type: object
-    properties:
-      coverage: {$ref: '#/$defs/Coverage'}
-      cpu: {$ref: '#/$defs/CpuUsage'}
-      deleted_files:
-        items: {$ref: '#/$defs/OpenFile'}
-        type: array
-      disks: {$ref: '#/$defs/DiskUsage'}
-      findings:
-        items: {$ref: '#/$defs/Finding'}
-        type: array
-      host: {type: string}
-      kernel: {type: string}
-      kernel_tables:
-        items: {$ref: '#/$defs/KernelTable'}
-        type: array
-      memory: {$ref: '#/$defs/MemoryInfo'}
       process_states:
         additionalProperties: {type: integer}
         type: object
-      suspects: {$ref: '#/$defs/Suspects'}
+      suspects:
+        properties:
+          blocked:
+            items:
+              properties:
+                command:
+                  anyOf:
+                  - {type: string}
+                  - {type: 'null'}
+                cpu_percent: {type: number}
+                descriptor_limit:
+                  anyOf:
+                  - {type: integer}
+                  - {type: 'null'}
+                descriptors:
+                  anyOf:
+                  - {type: integer}
+                  - {type: 'null'}
+                memory_bytes: {type: integer}
+                name: {type: string}
+                parent_pid: {type: integer}
+                pid: {type: integer}
+                started: {format: date-time, type: string}
+                state: {type: string}
+                threads: {type: integer}
+                unit:
+                  anyOf:
+                  - {type: string}
+                  - {type: 'null'}
+                user: {type: string}
+                waiting_in:
+                  anyOf:
+                  - {type: string}
+                  - {type: 'null'}
+              required: [pid, name, user, unit, parent_pid, state, cpu_percent, memory_bytes, threads, descriptors, descriptor_limit, started, command, waiting_in]
+              type: object
+            type: array
+          near_descriptor_limit:
+            items:
+              properties:
+                command:
+                  anyOf:
+                  - {type: string}
+                  - {type: 'null'}
+                cpu_percent: {type: number}
+                descriptor_limit:
+                  anyOf:
+                  - {type: integer}
+                  - {type: 'null'}
+                descriptors:
+                  anyOf:
+                  - {type: integer}
+                  - {type: 'null'}
+                memory_bytes: {type: integer}
+                name: {type: string}
+                open:
+                  properties:
+                    by_kind:
+                      additionalProperties: {type: integer}
+                      type: object
+                    deleted_files:
+                      items:
+                        properties:
+                          held_by:
+                            anyOf:
+                            - properties:
+                                name: {type: string}
+                                pid: {type: integer}
+                                unit:
+                                  anyOf:
+                                  - {type: string}
+                                  - {type: 'null'}
+                                user: {type: string}
+                              required: [pid, name, user, unit]
+                              type: object
+                            - {type: 'null'}
+                          path: {type: string}
+                          size_bytes: {type: integer}
+                        required: [path, size_bytes, held_by]
+                        type: object
+                      type: array
+                    listeners:
+                      items:
+                        properties:
+                          accept_queue:
+                            anyOf:
+                            - {type: integer}
+                            - {type: 'null'}
+                          accept_queue_limit:
+                            anyOf:
+                            - {type: integer}
+                            - {type: 'null'}
+                          address: {type: string}
+                          owner:
+                            anyOf:
+                            - properties:
+                                name: {type: string}
+                                pid: {type: integer}
+                                unit:
+                                  anyOf:
+                                  - {type: string}
+                                  - {type: 'null'}
+                                user: {type: string}
+                              required: [pid, name, user, unit]
+                              type: object
+                            - {type: 'null'}
+                          port: {type: integer}
+                          protocol: {type: string}
+                          user: {type: string}
+                        required: [protocol, address, port, accept_queue, accept_queue_limit, user, owner]
+                        type: object
+                      type: array
+                    most_repeated:
+                      additionalProperties: {type: integer}
+                      type: object
+                    tcp_connections:
+                      additionalProperties: {type: integer}
+                      type: object
+                  required: [by_kind, most_repeated, tcp_connections, listeners, deleted_files]
+                  type: object
+                parent_pid: {type: integer}
+                pid: {type: integer}
+                started: {format: date-time, type: string}
+                state: {type: string}
+                threads: {type: integer}
+                unit:
+                  anyOf:
+                  - {type: string}
+                  - {type: 'null'}
+                user: {type: string}
+              required: [pid, name, user, unit, parent_pid, state, cpu_percent, memory_bytes, threads, descriptors, descriptor_limit, started, command, open]
+              type: object
+            type: array
+          not_accepting:
+            items:
+              properties:
+                accept_queue:
+                  anyOf:
+                  - {type: integer}
+                  - {type: 'null'}
+                accept_queue_limit:
+                  anyOf:
+                  - {type: integer}
+                  - {type: 'null'}
+                address: {type: string}
+                owner:
+                  anyOf:
+                  - properties:
+                      name: {type: string}
+                      pid: {type: integer}
+                      unit:
+                        anyOf:
+                        - {type: string}
+                        - {type: 'null'}
+                      user: {type: string}
+                    required: [pid, name, user, unit]
+                    type: object
+                  - {type: 'null'}
+                port: {type: integer}
+                protocol: {type: string}
+                user: {type: string}
+              required: [protocol, address, port, accept_queue, accept_queue_limit, user, owner]
+              type: object
+            type: array
+          stopped:
+            items:
+              properties:
+                command:
+                  anyOf:
+                  - {type: string}
+                  - {type: 'null'}
+                cpu_percent: {type: number}
+                descriptor_limit:
+                  anyOf:
+                  - {type: integer}
+                  - {type: 'null'}
+                descriptors:
+                  anyOf:
+                  - {type: integer}
+                  - {type: 'null'}
+                memory_bytes: {type: integer}
+                name: {type: string}
+                parent_pid: {type: integer}
+                pid: {type: integer}
+                started: {format: date-time, type: string}
+                state: {type: string}
+                threads: {type: integer}
+                unit:
+                  anyOf:
+                  - {type: string}
+                  - {type: 'null'}
+                user: {type: string}
+              required: [pid, name, user, unit, parent_pid, state, cpu_percent, memory_bytes, threads, descriptors, descriptor_limit, started, command]
+              type: object
+            type: array
+          zombie_parents:
+            items:
+              properties:
+                command:
+                  anyOf:
+                  - {type: string}
+                  - {type: 'null'}
+                cpu_percent: {type: number}
+                descriptor_limit:
+                  anyOf:
+                  - {type: integer}
+                  - {type: 'null'}
+                descriptors:
+                  anyOf:
+                  - {type: integer}
+                  - {type: 'null'}
+                memory_bytes: {type: integer}
+                name: {type: string}
+                parent_pid: {type: integer}
+                pid: {type: integer}
+                started: {format: date-time, type: string}
+                state: {type: string}
+                threads: {type: integer}
+                unit:
+                  anyOf:
+                  - {type: string}
+                  - {type: 'null'}
+                user: {type: string}
+                zombies: {type: integer}
+              required: [pid, name, user, unit, parent_pid, state, cpu_percent, memory_bytes, threads, descriptors, descriptor_limit, started, command, zombies]
+              type: object
+            type: array
+        required: [stopped, blocked, near_descriptor_limit, zombie_parents, not_accepting]
+        type: object
       task_limits:
-        items: {$ref: '#/$defs/TaskLimit'}
+        items:
+          properties:
+            group: {type: string}
+            limit: {type: integer}
+            percent: {type: number}
+            tasks: {type: integer}
+            unit:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+          required: [group, unit, percent, limit, tasks]
+          type: object
         type: array
       top_cpu:
-        items: {$ref: '#/$defs/Process'}
+        items:
+          properties:
+            command:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+            cpu_percent: {type: number}
+            descriptor_limit:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+            descriptors:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+            memory_bytes: {type: integer}
+            name: {type: string}
+            parent_pid: {type: integer}
+            pid: {type: integer}
+            started: {format: date-time, type: string}
+            state: {type: string}
+            threads: {type: integer}
+            unit:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+            user: {type: string}
+          required: [pid, name, user, unit, parent_pid, state, cpu_percent, memory_bytes, threads, descriptors, descriptor_limit, started, command]
+          type: object
         type: array
       top_memory:
-        items: {$ref: '#/$defs/Process'}
+        items:
+          properties:
+            command:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+            cpu_percent: {type: number}
+            descriptor_limit:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+            descriptors:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+            memory_bytes: {type: integer}
+            name: {type: string}
+            parent_pid: {type: integer}
+            pid: {type: integer}
+            started: {format: date-time, type: string}
+            state: {type: string}
+            threads: {type: integer}
+            unit:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+            user: {type: string}
+          required: [pid, name, user, unit, parent_pid, state, cpu_percent, memory_bytes, threads, descriptors, descriptor_limit, started, command]
+          type: object
         type: array
       truncated: {default: false, type: boolean}
       uptime_seconds: {type: integer}
     required: [host, kernel, uptime_seconds, cpu, memory, disks, process_states, top_cpu, top_memory, suspects, deleted_files, task_limits, kernel_tables]
-    title: HostOverview
     type: object
 get_log_context:
   _meta: {ops-assistant/right: read}
@@ -1344,29 +1519,58 @@ get_log_context:
     type: object
   name: get_log_context
   outputSchema:
-    $defs:
-      Coverage:
+    properties:
+      after:
+        items:
+          properties:
+            level:
+              enum: [debug, info, warning, error, critical]
+              type: string
+            ref: {type: string}
+            source: {type: string}
+            text: {type: string}
+            time:
+              anyOf:
+              - {format: date-time, type: string}
+              - {type: 'null'}
+          required: [time, level, source, text, ref]
+          type: object
+        type: array
+      before:
+        items:
+          properties:
+            level:
+              enum: [debug, info, warning, error, critical]
+              type: string
+            ref: {type: string}
+            source: {type: string}
+            text: {type: string}
+            time:
+              anyOf:
+              - {format: date-time, type: string}
+              - {type: 'null'}
+          required: [time, level, source, text, ref]
+          type: object
+        type: array
+      coverage:
         properties:
           gaps:
-            items: {$ref: '#/$defs/Gap'}
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
             type: array
           read:
             items: {type: string}
             type: array
-        title: Coverage
         type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      LogRecord:
+      record:
         properties:
           level:
             enum: [debug, info, warning, error, critical]
@@ -1379,20 +1583,9 @@ get_log_context:
             - {format: date-time, type: string}
             - {type: 'null'}
         required: [time, level, source, text, ref]
-        title: LogRecord
         type: object
-    properties:
-      after:
-        items: {$ref: '#/$defs/LogRecord'}
-        type: array
-      before:
-        items: {$ref: '#/$defs/LogRecord'}
-        type: array
-      coverage: {$ref: '#/$defs/Coverage'}
-      record: {$ref: '#/$defs/LogRecord'}
       truncated: {default: false, type: boolean}
     required: [before, record, after]
-    title: Surroundings
     type: object
 get_log_patterns:
   _meta: {ops-assistant/right: read}
@@ -1408,64 +1601,57 @@ get_log_patterns:
     type: object
   name: get_log_patterns
   outputSchema:
-    $defs:
-      Coverage:
+    properties:
+      bucket_seconds: {type: number}
+      coverage:
         properties:
           gaps:
-            items: {$ref: '#/$defs/Gap'}
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
             type: array
           read:
             items: {type: string}
             type: array
-        title: Coverage
         type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      Group:
-        properties:
-          count: {type: integer}
-          first_seen:
-            anyOf:
-            - {format: date-time, type: string}
-            - {type: 'null'}
-          histogram:
-            items: {type: integer}
-            type: array
-          is_new:
-            anyOf:
-            - {type: boolean}
-            - {type: 'null'}
-          last_seen:
-            anyOf:
-            - {format: date-time, type: string}
-            - {type: 'null'}
-          level:
-            enum: [debug, info, warning, error, critical]
-            type: string
-          pattern: {type: string}
-          ref: {type: string}
-          sample: {type: string}
-          source: {type: string}
-          sources:
-            items: {type: string}
-            type: array
-        required: [pattern, count, level, first_seen, last_seen, is_new, histogram, source, sources, sample, ref]
-        title: Group
-        type: object
-    properties:
-      bucket_seconds: {type: number}
-      coverage: {$ref: '#/$defs/Coverage'}
       groups:
-        items: {$ref: '#/$defs/Group'}
+        items:
+          properties:
+            count: {type: integer}
+            first_seen:
+              anyOf:
+              - {format: date-time, type: string}
+              - {type: 'null'}
+            histogram:
+              items: {type: integer}
+              type: array
+            is_new:
+              anyOf:
+              - {type: boolean}
+              - {type: 'null'}
+            last_seen:
+              anyOf:
+              - {format: date-time, type: string}
+              - {type: 'null'}
+            level:
+              enum: [debug, info, warning, error, critical]
+              type: string
+            pattern: {type: string}
+            ref: {type: string}
+            sample: {type: string}
+            source: {type: string}
+            sources:
+              items: {type: string}
+              type: array
+          required: [pattern, count, level, first_seen, last_seen, is_new, histogram, source, sources, sample, ref]
+          type: object
         type: array
       next_cursor:
         anyOf:
@@ -1485,7 +1671,6 @@ get_log_patterns:
         - {format: date-time, type: string}
         - {type: 'null'}
     required: [groups, total, total_is_exact, total_groups, since, until, bucket_seconds]
-    title: Groups
     type: object
 get_memory_info:
   _meta: {ops-assistant/right: read}
@@ -1496,71 +1681,48 @@ get_memory_info:
     type: object
   name: get_memory_info
   outputSchema:
-    $defs:
-      Coverage:
-        properties:
-          gaps:
-            items: {$ref: '#/$defs/Gap'}
-            type: array
-          read:
-            items: {type: string}
-            type: array
-        title: Coverage
-        type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      MemoryLimit:
-        properties:
-          group: {type: string}
-          limit_bytes: {type: integer}
-          oom_kills: {type: integer}
-          peak_bytes:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          percent: {type: number}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          used_bytes: {type: integer}
-        required: [group, unit, percent, limit_bytes, used_bytes, peak_bytes, oom_kills]
-        title: MemoryLimit
-        type: object
-      Pressure:
-        description: The share of the last 10 seconds in which some tasks, or all, waited for a resource.
-        properties:
-          full_percent: {type: number}
-          some_percent: {type: number}
-        required: [some_percent, full_percent]
-        title: Pressure
-        type: object
-      Swap:
-        properties:
-          percent: {type: number}
-          total_bytes: {type: integer}
-          used_bytes: {type: integer}
-        required: [total_bytes, used_bytes, percent]
-        title: Swap
-        type: object
     properties:
       available_bytes:
         anyOf:
         - {type: integer}
         - {type: 'null'}
         default: null
-      coverage: {$ref: '#/$defs/Coverage'}
+      coverage:
+        properties:
+          gaps:
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
+            type: array
+          read:
+            items: {type: string}
+            type: array
+        type: object
       limits:
-        items: {$ref: '#/$defs/MemoryLimit'}
+        items:
+          properties:
+            group: {type: string}
+            limit_bytes: {type: integer}
+            oom_kills: {type: integer}
+            peak_bytes:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+            percent: {type: number}
+            unit:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+            used_bytes: {type: integer}
+          required: [group, unit, percent, limit_bytes, used_bytes, peak_bytes, oom_kills]
+          type: object
         type: array
       machine_total_bytes:
         anyOf:
@@ -1578,11 +1740,21 @@ get_memory_info:
         default: null
       pressure:
         anyOf:
-        - {$ref: '#/$defs/Pressure'}
+        - description: The share of the last 10 seconds in which some tasks, or all, waited for a resource.
+          properties:
+            full_percent: {type: number}
+            some_percent: {type: number}
+          required: [some_percent, full_percent]
+          type: object
         - {type: 'null'}
       swap:
         anyOf:
-        - {$ref: '#/$defs/Swap'}
+        - properties:
+            percent: {type: number}
+            total_bytes: {type: integer}
+            used_bytes: {type: integer}
+          required: [total_bytes, used_bytes, percent]
+          type: object
         - {type: 'null'}
       total_bytes:
         anyOf:
@@ -1596,7 +1768,6 @@ get_memory_info:
         - {type: 'null'}
         default: null
     required: [swap, pressure, oom_kills_since_boot, limits]
-    title: MemoryInfo
     type: object
 get_metric_history:
   _meta: {ops-assistant/right: read}
@@ -1612,56 +1783,46 @@ get_metric_history:
     type: object
   name: get_metric_history
   outputSchema:
-    $defs:
-      Coverage:
+    properties:
+      coverage:
         properties:
           gaps:
-            items: {$ref: '#/$defs/Gap'}
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
             type: array
           read:
             items: {type: string}
             type: array
-        title: Coverage
         type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      Point:
-        properties:
-          peak: {type: number}
-          time: {format: date-time, type: string}
-          value: {type: number}
-        required: [time, value, peak]
-        title: Point
-        type: object
-      Series:
-        properties:
-          name: {type: string}
-          points:
-            items: {$ref: '#/$defs/Point'}
-            type: array
-        required: [name, points]
-        title: Series
-        type: object
-    properties:
-      coverage: {$ref: '#/$defs/Coverage'}
       metric: {type: string}
       series:
-        items: {$ref: '#/$defs/Series'}
+        items:
+          properties:
+            name: {type: string}
+            points:
+              items:
+                properties:
+                  peak: {type: number}
+                  time: {format: date-time, type: string}
+                  value: {type: number}
+                required: [time, value, peak]
+                type: object
+              type: array
+          required: [name, points]
+          type: object
         type: array
       step_seconds: {type: integer}
       truncated: {default: false, type: boolean}
       unit: {type: string}
     required: [metric, unit, step_seconds, series]
-    title: MetricHistory
     type: object
 get_network_info:
   _meta: {ops-assistant/right: read}
@@ -1673,85 +1834,72 @@ get_network_info:
     type: object
   name: get_network_info
   outputSchema:
-    $defs:
-      Coverage:
+    properties:
+      coverage:
         properties:
           gaps:
-            items: {$ref: '#/$defs/Gap'}
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
             type: array
           read:
             items: {type: string}
             type: array
-        title: Coverage
         type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      Interface:
-        properties:
-          drops_since_boot: {type: integer}
-          errors_since_boot: {type: integer}
-          name: {type: string}
-          received_bytes_per_second: {type: integer}
-          sent_bytes_per_second: {type: integer}
-        required: [name, received_bytes_per_second, sent_bytes_per_second, errors_since_boot, drops_since_boot]
-        title: Interface
-        type: object
-      Listener:
-        properties:
-          accept_queue:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          accept_queue_limit:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          address: {type: string}
-          owner:
-            anyOf:
-            - {$ref: '#/$defs/Owner'}
-            - {type: 'null'}
-          port: {type: integer}
-          protocol: {type: string}
-          user: {type: string}
-        required: [protocol, address, port, accept_queue, accept_queue_limit, user, owner]
-        title: Listener
-        type: object
-      Owner:
-        properties:
-          name: {type: string}
-          pid: {type: integer}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          user: {type: string}
-        required: [pid, name, user, unit]
-        title: Owner
-        type: object
-    properties:
-      coverage: {$ref: '#/$defs/Coverage'}
       interfaces:
-        items: {$ref: '#/$defs/Interface'}
+        items:
+          properties:
+            drops_since_boot: {type: integer}
+            errors_since_boot: {type: integer}
+            name: {type: string}
+            received_bytes_per_second: {type: integer}
+            sent_bytes_per_second: {type: integer}
+          required: [name, received_bytes_per_second, sent_bytes_per_second, errors_since_boot, drops_since_boot]
+          type: object
         type: array
       listeners:
-        items: {$ref: '#/$defs/Listener'}
+        items:
+          properties:
+            accept_queue:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+            accept_queue_limit:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+            address: {type: string}
+            owner:
+              anyOf:
+              - properties:
+                  name: {type: string}
+                  pid: {type: integer}
+                  unit:
+                    anyOf:
+                    - {type: string}
+                    - {type: 'null'}
+                  user: {type: string}
+                required: [pid, name, user, unit]
+                type: object
+              - {type: 'null'}
+            port: {type: integer}
+            protocol: {type: string}
+            user: {type: string}
+          required: [protocol, address, port, accept_queue, accept_queue_limit, user, owner]
+          type: object
         type: array
       tcp_connections:
         additionalProperties: {type: integer}
         type: object
       truncated: {default: false, type: boolean}
     required: [listeners, tcp_connections, interfaces]
-    title: NetworkInfo
     type: object
 get_operation:
   _meta: {ops-assistant/right: read}
@@ -1810,7 +1958,6 @@ get_operation:
         - {type: 'null'}
     required: [operation_id, outcome, state, message, action, host, service, requester, reason, summary, second_approver, may_decide, may_decline, decided_by, created_at, expires_at, finished_at, old_pid,
       new_pid]
-    title: OperationResult
     type: object
 get_process_info:
   _meta: {ops-assistant/right: read}
@@ -1823,144 +1970,42 @@ get_process_info:
     type: object
   name: get_process_info
   outputSchema:
-    $defs:
-      Coverage:
-        properties:
-          gaps:
-            items: {$ref: '#/$defs/Gap'}
-            type: array
-          read:
-            items: {type: string}
-            type: array
-        title: Coverage
-        type: object
-      CpuLimit:
-        properties:
-          group: {type: string}
-          percent: {type: number}
-          quota_cores: {type: number}
-          throttled_percent: {type: number}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-        required: [group, unit, percent, quota_cores, throttled_percent]
-        title: CpuLimit
-        type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      Listener:
-        properties:
-          accept_queue:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          accept_queue_limit:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          address: {type: string}
-          owner:
-            anyOf:
-            - {$ref: '#/$defs/Owner'}
-            - {type: 'null'}
-          port: {type: integer}
-          protocol: {type: string}
-          user: {type: string}
-        required: [protocol, address, port, accept_queue, accept_queue_limit, user, owner]
-        title: Listener
-        type: object
-      MemoryLimit:
-        properties:
-          group: {type: string}
-          limit_bytes: {type: integer}
-          oom_kills: {type: integer}
-          peak_bytes:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          percent: {type: number}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          used_bytes: {type: integer}
-        required: [group, unit, percent, limit_bytes, used_bytes, peak_bytes, oom_kills]
-        title: MemoryLimit
-        type: object
-      OpenDescriptors:
-        properties:
-          by_kind:
-            additionalProperties: {type: integer}
-            type: object
-          deleted_files:
-            items: {$ref: '#/$defs/OpenFile'}
-            type: array
-          listeners:
-            items: {$ref: '#/$defs/Listener'}
-            type: array
-          most_repeated:
-            additionalProperties: {type: integer}
-            type: object
-          tcp_connections:
-            additionalProperties: {type: integer}
-            type: object
-        required: [by_kind, most_repeated, tcp_connections, listeners, deleted_files]
-        title: OpenDescriptors
-        type: object
-      OpenFile:
-        properties:
-          held_by:
-            anyOf:
-            - {$ref: '#/$defs/Owner'}
-            - {type: 'null'}
-          path: {type: string}
-          size_bytes: {type: integer}
-        required: [path, size_bytes, held_by]
-        title: OpenFile
-        type: object
-      Owner:
-        properties:
-          name: {type: string}
-          pid: {type: integer}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          user: {type: string}
-        required: [pid, name, user, unit]
-        title: Owner
-        type: object
-      TaskLimit:
-        properties:
-          group: {type: string}
-          limit: {type: integer}
-          percent: {type: number}
-          tasks: {type: integer}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-        required: [group, unit, percent, limit, tasks]
-        title: TaskLimit
-        type: object
     properties:
       command:
         anyOf:
         - {type: string}
         - {type: 'null'}
-      coverage: {$ref: '#/$defs/Coverage'}
+      coverage:
+        properties:
+          gaps:
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
+            type: array
+          read:
+            items: {type: string}
+            type: array
+        type: object
       cpu_limits:
-        items: {$ref: '#/$defs/CpuLimit'}
+        items:
+          properties:
+            group: {type: string}
+            percent: {type: number}
+            quota_cores: {type: number}
+            throttled_percent: {type: number}
+            unit:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+          required: [group, unit, percent, quota_cores, throttled_percent]
+          type: object
         type: array
       cpu_percent: {type: number}
       descriptor_limit:
@@ -1977,19 +2022,109 @@ get_process_info:
         - {type: 'null'}
       memory_bytes: {type: integer}
       memory_limits:
-        items: {$ref: '#/$defs/MemoryLimit'}
+        items:
+          properties:
+            group: {type: string}
+            limit_bytes: {type: integer}
+            oom_kills: {type: integer}
+            peak_bytes:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+            percent: {type: number}
+            unit:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+            used_bytes: {type: integer}
+          required: [group, unit, percent, limit_bytes, used_bytes, peak_bytes, oom_kills]
+          type: object
         type: array
       name: {type: string}
       open:
         anyOf:
-        - {$ref: '#/$defs/OpenDescriptors'}
+        - properties:
+            by_kind:
+              additionalProperties: {type: integer}
+              type: object
+            deleted_files:
+              items:
+                properties:
+                  held_by:
+                    anyOf:
+                    - properties:
+                        name: {type: string}
+                        pid: {type: integer}
+                        unit:
+                          anyOf:
+                          - {type: string}
+                          - {type: 'null'}
+                        user: {type: string}
+                      required: [pid, name, user, unit]
+                      type: object
+                    - {type: 'null'}
+                  path: {type: string}
+                  size_bytes: {type: integer}
+                required: [path, size_bytes, held_by]
+                type: object
+              type: array
+            listeners:
+              items:
+                properties:
+                  accept_queue:
+                    anyOf:
+                    - {type: integer}
+                    - {type: 'null'}
+                  accept_queue_limit:
+                    anyOf:
+                    - {type: integer}
+                    - {type: 'null'}
+                  address: {type: string}
+                  owner:
+                    anyOf:
+                    - properties:
+                        name: {type: string}
+                        pid: {type: integer}
+                        unit:
+                          anyOf:
+                          - {type: string}
+                          - {type: 'null'}
+                        user: {type: string}
+                      required: [pid, name, user, unit]
+                      type: object
+                    - {type: 'null'}
+                  port: {type: integer}
+                  protocol: {type: string}
+                  user: {type: string}
+                required: [protocol, address, port, accept_queue, accept_queue_limit, user, owner]
+                type: object
+              type: array
+            most_repeated:
+              additionalProperties: {type: integer}
+              type: object
+            tcp_connections:
+              additionalProperties: {type: integer}
+              type: object
+          required: [by_kind, most_repeated, tcp_connections, listeners, deleted_files]
+          type: object
         - {type: 'null'}
       parent_pid: {type: integer}
       pid: {type: integer}
       started: {format: date-time, type: string}
       state: {type: string}
       task_limits:
-        items: {$ref: '#/$defs/TaskLimit'}
+        items:
+          properties:
+            group: {type: string}
+            limit: {type: integer}
+            percent: {type: number}
+            tasks: {type: integer}
+            unit:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+          required: [group, unit, percent, limit, tasks]
+          type: object
         type: array
       threads: {type: integer}
       truncated: {default: false, type: boolean}
@@ -2003,7 +2138,6 @@ get_process_info:
         - {type: string}
         - {type: 'null'}
     required: [pid, name, user, unit, parent_pid, state, cpu_percent, memory_bytes, threads, descriptors, descriptor_limit, started, command, waiting_in, executable, open, memory_limits, cpu_limits, task_limits]
-    title: ProcessInfo
     type: object
 get_recent_errors:
   _meta: {ops-assistant/right: read}
@@ -2017,64 +2151,57 @@ get_recent_errors:
     type: object
   name: get_recent_errors
   outputSchema:
-    $defs:
-      Coverage:
+    properties:
+      bucket_seconds: {type: number}
+      coverage:
         properties:
           gaps:
-            items: {$ref: '#/$defs/Gap'}
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
             type: array
           read:
             items: {type: string}
             type: array
-        title: Coverage
         type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      Group:
-        properties:
-          count: {type: integer}
-          first_seen:
-            anyOf:
-            - {format: date-time, type: string}
-            - {type: 'null'}
-          histogram:
-            items: {type: integer}
-            type: array
-          is_new:
-            anyOf:
-            - {type: boolean}
-            - {type: 'null'}
-          last_seen:
-            anyOf:
-            - {format: date-time, type: string}
-            - {type: 'null'}
-          level:
-            enum: [debug, info, warning, error, critical]
-            type: string
-          pattern: {type: string}
-          ref: {type: string}
-          sample: {type: string}
-          source: {type: string}
-          sources:
-            items: {type: string}
-            type: array
-        required: [pattern, count, level, first_seen, last_seen, is_new, histogram, source, sources, sample, ref]
-        title: Group
-        type: object
-    properties:
-      bucket_seconds: {type: number}
-      coverage: {$ref: '#/$defs/Coverage'}
       groups:
-        items: {$ref: '#/$defs/Group'}
+        items:
+          properties:
+            count: {type: integer}
+            first_seen:
+              anyOf:
+              - {format: date-time, type: string}
+              - {type: 'null'}
+            histogram:
+              items: {type: integer}
+              type: array
+            is_new:
+              anyOf:
+              - {type: boolean}
+              - {type: 'null'}
+            last_seen:
+              anyOf:
+              - {format: date-time, type: string}
+              - {type: 'null'}
+            level:
+              enum: [debug, info, warning, error, critical]
+              type: string
+            pattern: {type: string}
+            ref: {type: string}
+            sample: {type: string}
+            source: {type: string}
+            sources:
+              items: {type: string}
+              type: array
+          required: [pattern, count, level, first_seen, last_seen, is_new, histogram, source, sources, sample, ref]
+          type: object
         type: array
       next_cursor:
         anyOf:
@@ -2094,7 +2221,6 @@ get_recent_errors:
         - {format: date-time, type: string}
         - {type: 'null'}
     required: [groups, total, total_is_exact, total_groups, since, until, bucket_seconds]
-    title: Groups
     type: object
 list_log_sources:
   _meta: {ops-assistant/right: read}
@@ -2105,60 +2231,52 @@ list_log_sources:
     type: object
   name: list_log_sources
   outputSchema:
-    $defs:
-      Coverage:
+    properties:
+      coverage:
         properties:
           gaps:
-            items: {$ref: '#/$defs/Gap'}
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
             type: array
           read:
             items: {type: string}
             type: array
-        title: Coverage
         type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      SourceInfo:
-        properties:
-          files:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-            default: null
-          kind:
-            enum: [files, journal]
-            type: string
-          last_written:
-            anyOf:
-            - {format: date-time, type: string}
-            - {type: 'null'}
-            default: null
-          name: {type: string}
-          size_bytes:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-            default: null
-        required: [name, kind]
-        title: SourceInfo
-        type: object
-    properties:
-      coverage: {$ref: '#/$defs/Coverage'}
       sources:
-        items: {$ref: '#/$defs/SourceInfo'}
+        items:
+          properties:
+            files:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+              default: null
+            kind:
+              enum: [files, journal]
+              type: string
+            last_written:
+              anyOf:
+              - {format: date-time, type: string}
+              - {type: 'null'}
+              default: null
+            name: {type: string}
+            size_bytes:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+              default: null
+          required: [name, kind]
+          type: object
         type: array
       truncated: {default: false, type: boolean}
     required: [sources]
-    title: Sources
     type: object
 list_operations:
   _meta: {ops-assistant/right: read}
@@ -2173,87 +2291,79 @@ list_operations:
     type: object
   name: list_operations
   outputSchema:
-    $defs:
-      Coverage:
+    properties:
+      coverage:
         properties:
           gaps:
-            items: {$ref: '#/$defs/Gap'}
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
             type: array
           read:
             items: {type: string}
             type: array
-        title: Coverage
         type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      OperationRow:
-        properties:
-          action:
-            enum: [restart, reload]
-            type: string
-          created_at: {format: date-time, type: string}
-          decided_by:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          expires_at: {format: date-time, type: string}
-          finished_at:
-            anyOf:
-            - {format: date-time, type: string}
-            - {type: 'null'}
-          host: {type: string}
-          may_decide: {type: boolean}
-          may_decline: {type: boolean}
-          message: {type: string}
-          new_pid:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          old_pid:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          operation_id: {type: string}
-          outcome:
-            enum: [restarted, reloaded, unhealthy, failed, declined, pending_approval, in_progress]
-            type: string
-          reason: {type: string}
-          requester: {type: string}
-          second_approver: {type: boolean}
-          service: {type: string}
-          state:
-            enum: [asked, pending_approval, approved, acting, watching, restarted, reloaded, unhealthy, failed, declined, expired, denied]
-            type: string
-          summary:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-        required: [operation_id, outcome, state, message, action, host, service, requester, reason, summary, second_approver, may_decide, may_decline, decided_by, created_at, expires_at, finished_at, old_pid,
-          new_pid]
-        title: OperationRow
-        type: object
-    properties:
-      coverage: {$ref: '#/$defs/Coverage'}
       next_cursor:
         anyOf:
         - {type: string}
         - {type: 'null'}
         default: null
       operations:
-        items: {$ref: '#/$defs/OperationRow'}
+        items:
+          properties:
+            action:
+              enum: [restart, reload]
+              type: string
+            created_at: {format: date-time, type: string}
+            decided_by:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+            expires_at: {format: date-time, type: string}
+            finished_at:
+              anyOf:
+              - {format: date-time, type: string}
+              - {type: 'null'}
+            host: {type: string}
+            may_decide: {type: boolean}
+            may_decline: {type: boolean}
+            message: {type: string}
+            new_pid:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+            old_pid:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+            operation_id: {type: string}
+            outcome:
+              enum: [restarted, reloaded, unhealthy, failed, declined, pending_approval, in_progress]
+              type: string
+            reason: {type: string}
+            requester: {type: string}
+            second_approver: {type: boolean}
+            service: {type: string}
+            state:
+              enum: [asked, pending_approval, approved, acting, watching, restarted, reloaded, unhealthy, failed, declined, expired, denied]
+              type: string
+            summary:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+          required: [operation_id, outcome, state, message, action, host, service, requester, reason, summary, second_approver, may_decide, may_decline, decided_by, created_at, expires_at, finished_at,
+            old_pid, new_pid]
+          type: object
         type: array
       truncated: {default: false, type: boolean}
     required: [operations]
-    title: OperationList
     type: object
 list_processes:
   _meta: {ops-assistant/right: read}
@@ -2270,68 +2380,60 @@ list_processes:
     type: object
   name: list_processes
   outputSchema:
-    $defs:
-      Coverage:
+    properties:
+      coverage:
         properties:
           gaps:
-            items: {$ref: '#/$defs/Gap'}
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
             type: array
           read:
             items: {type: string}
             type: array
-        title: Coverage
         type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      Process:
-        properties:
-          command:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          cpu_percent: {type: number}
-          descriptor_limit:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          descriptors:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-          memory_bytes: {type: integer}
-          name: {type: string}
-          parent_pid: {type: integer}
-          pid: {type: integer}
-          started: {format: date-time, type: string}
-          state: {type: string}
-          threads: {type: integer}
-          unit:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-          user: {type: string}
-        required: [pid, name, user, unit, parent_pid, state, cpu_percent, memory_bytes, threads, descriptors, descriptor_limit, started, command]
-        title: Process
-        type: object
-    properties:
-      coverage: {$ref: '#/$defs/Coverage'}
       processes:
-        items: {$ref: '#/$defs/Process'}
+        items:
+          properties:
+            command:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+            cpu_percent: {type: number}
+            descriptor_limit:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+            descriptors:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+            memory_bytes: {type: integer}
+            name: {type: string}
+            parent_pid: {type: integer}
+            pid: {type: integer}
+            started: {format: date-time, type: string}
+            state: {type: string}
+            threads: {type: integer}
+            unit:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+            user: {type: string}
+          required: [pid, name, user, unit, parent_pid, state, cpu_percent, memory_bytes, threads, descriptors, descriptor_limit, started, command]
+          type: object
         type: array
       total: {type: integer}
       truncated: {default: false, type: boolean}
       window_seconds: {type: number}
     required: [processes, total, window_seconds]
-    title: ProcessList
     type: object
 list_services:
   _meta: {ops-assistant/right: read}
@@ -2347,51 +2449,44 @@ list_services:
     type: object
   name: list_services
   outputSchema:
-    $defs:
-      Coverage:
+    properties:
+      coverage:
         properties:
           gaps:
-            items: {$ref: '#/$defs/Gap'}
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
             type: array
           read:
             items: {type: string}
             type: array
-        title: Coverage
         type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      ServiceRow:
-        properties:
-          description: {default: '', type: string}
-          manager_state: {type: string}
-          name: {type: string}
-          pid:
-            anyOf:
-            - {type: integer}
-            - {type: 'null'}
-            default: null
-          state:
-            enum: [failed, restarting, starting, stopping, running, finished, stopped]
-            type: string
-        required: [name, state, manager_state]
-        title: ServiceRow
-        type: object
-    properties:
-      coverage: {$ref: '#/$defs/Coverage'}
       probed:
         items: {type: string}
         type: array
       services:
-        items: {$ref: '#/$defs/ServiceRow'}
+        items:
+          properties:
+            description: {default: '', type: string}
+            manager_state: {type: string}
+            name: {type: string}
+            pid:
+              anyOf:
+              - {type: integer}
+              - {type: 'null'}
+              default: null
+            state:
+              enum: [failed, restarting, starting, stopping, running, finished, stopped]
+              type: string
+          required: [name, state, manager_state]
+          type: object
         type: array
       states:
         additionalProperties: {type: integer}
@@ -2399,7 +2494,6 @@ list_services:
       total: {type: integer}
       truncated: {default: false, type: boolean}
     required: [services, total, states, probed]
-    title: ServiceList
     type: object
 restart_service:
   _meta: {ops-assistant/right: restart}
@@ -2464,7 +2558,6 @@ restart_service:
         - {type: 'null'}
     required: [operation_id, outcome, state, message, action, host, service, requester, reason, summary, second_approver, may_decide, may_decline, decided_by, created_at, expires_at, finished_at, old_pid,
       new_pid]
-    title: OperationResult
     type: object
 search_log_by_keyword:
   _meta: {ops-assistant/right: read}
@@ -2484,47 +2577,40 @@ search_log_by_keyword:
     type: object
   name: search_log_by_keyword
   outputSchema:
-    $defs:
-      Coverage:
+    properties:
+      coverage:
         properties:
           gaps:
-            items: {$ref: '#/$defs/Gap'}
+            items:
+              description: Something that a tool should have read, and could not or only in part.
+              properties:
+                detail: {type: string}
+                reason:
+                  enum: [denied, missing, timeout, unreadable, partial]
+                  type: string
+                what: {type: string}
+              required: [what, reason, detail]
+              type: object
             type: array
           read:
             items: {type: string}
             type: array
-        title: Coverage
         type: object
-      Gap:
-        description: Something that a tool should have read, and could not or only in part.
-        properties:
-          detail: {type: string}
-          reason:
-            enum: [denied, missing, timeout, unreadable, partial]
-            type: string
-          what: {type: string}
-        required: [what, reason, detail]
-        title: Gap
-        type: object
-      LogRecord:
-        properties:
-          level:
-            enum: [debug, info, warning, error, critical]
-            type: string
-          ref: {type: string}
-          source: {type: string}
-          text: {type: string}
-          time:
-            anyOf:
-            - {format: date-time, type: string}
-            - {type: 'null'}
-        required: [time, level, source, text, ref]
-        title: LogRecord
-        type: object
-    properties:
-      coverage: {$ref: '#/$defs/Coverage'}
       matches:
-        items: {$ref: '#/$defs/LogRecord'}
+        items:
+          properties:
+            level:
+              enum: [debug, info, warning, error, critical]
+              type: string
+            ref: {type: string}
+            source: {type: string}
+            text: {type: string}
+            time:
+              anyOf:
+              - {format: date-time, type: string}
+              - {type: 'null'}
+          required: [time, level, source, text, ref]
+          type: object
         type: array
       next_cursor:
         anyOf:
@@ -2535,5 +2621,4 @@ search_log_by_keyword:
       total_is_exact: {type: boolean}
       truncated: {default: false, type: boolean}
     required: [matches, total, total_is_exact]
-    title: Matches
     type: object
