@@ -65,15 +65,12 @@ def _last_two_runs(service: Service) -> list[list[Entry]]:
 
 
 def _just_the_end(newest_first: Iterator[Entry]) -> list[Entry]:
-    """Enough entries for `last_lines`, however much of them is stack traces."""
-    read: list[Entry] = []
-
-    def messages() -> Iterator[str]:
-        for entry in islice(newest_first, JOURNAL_ENTRIES):
-            read.append(entry)
-            yield entry.message
-
-    list(islice(with_short_traces(filter(str.strip, messages())), MAX_LINES + KEY_LINES))
+    """Enough entries for `last_lines`, which leaves out blank lines and most of a stack trace."""
+    enough = MAX_LINES + KEY_LINES
+    read = list(islice(newest_first, enough))
+    kept = with_short_traces(entry.message for entry in read if entry.message.strip())
+    if len(list(kept)) < enough:
+        read += islice(newest_first, JOURNAL_ENTRIES - enough)
     return read
 
 
