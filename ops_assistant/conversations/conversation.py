@@ -38,6 +38,8 @@ class Conversation:
         self.turns: dict[str, Turn] = {}
         self.running: dict[str, asyncio.Task[None]] = {}
         """The task of each turn that this hub is working on."""
+        self.is_new = False
+        """Its id was made just now, so nothing can be stored under it."""
         self.deleted = False
         self._database = database
         self._scribe = scribe
@@ -120,7 +122,8 @@ class Conversation:
 
     async def _take_lock(self) -> bool:
         self._locked = self._locked or await self._database.peers.try_lock(self.heading.id)
-        if self._locked and self._is_at_rest:
+        is_new, self.is_new = self.is_new, False
+        if self._locked and self._is_at_rest and not is_new:
             await self._catch_up()
             for turn in self.unfinished_turns:
                 turn.end("interrupted", INTERRUPTED)

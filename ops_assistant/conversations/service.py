@@ -50,6 +50,7 @@ class Conversations:
         self._database = database
         self._scribe = Scribe(database)
         self._shares = Shares(RUNNING_TURNS_PER_USER)
+        self._starting = asyncio.Lock()
         # A conversation stays in memory while a turn, a reader or an unfinished write holds it.
         self._open: WeakValueDictionary[str, Conversation] = WeakValueDictionary()
         self._tasks: dict[asyncio.Task[None], str] = {}
@@ -81,6 +82,7 @@ class Conversations:
         title = clip(one_line(text), TITLE_CHARACTERS)
         if conversation_id is None:
             conversation = self._remember(Heading(new_id(), caller.user, title))
+            conversation.is_new = True
         else:
             conversation = await self.open(caller, conversation_id, title if create else None)
         async with conversation.writing():
@@ -197,6 +199,9 @@ class Conversations:
 
         async def advance() -> None:
             async with share:
+                # One start for each pass of the event loop, so that a burst holds up no stream.
+                async with self._starting:
+                    await asyncio.sleep(0)
                 if self._scribe.problem:
                     turn.notice(f"This conversation is not stored yet. {self._scribe.problem}")
                 await self._agent.advance(turn, caller, turns[: turns.index(turn)])

@@ -5,13 +5,20 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, delete, exists, select, text
+from sqlalchemy import Connection, bindparam, delete, exists, select, text
 
 from ops_assistant.agent.events import Event, TurnEnded, TurnStarted
 from ops_assistant.store.tables import conversations, events
 from ops_common.text import one_line
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+# Building a query takes longer than running one of these.
+_HEADING = select(conversations).where(conversations.c.id == bindparam("key"))
+_AFTER = (
+    select(events.c.id, events.c.turn_id, events.c.body)
+    .where(events.c.conversation_id == bindparam("key"), events.c.id > bindparam("last_id"))
+    .order_by(events.c.id)
+)
 # Both databases know this SQL, for which SQLAlchemy has only a construct of each one's own.
 _TOUCH = text(
     "INSERT INTO conversations (id, owner, title, updated_at) "
@@ -48,17 +55,13 @@ class Heading:
 
 
 def heading(db: Connection, conversation_id: str) -> Heading | None:
-    found = db.execute(select(conversations).where(conversations.c.id == conversation_id)).first()
+    found = db.execute(_HEADING, {"key": conversation_id}).first()
     return Heading(*found) if found else None
 
 
 def entries_after(db: Connection, conversation_id: str, last_id: int) -> list[Entry] | None:
     """None where there is no such conversation."""
-    rows = db.execute(
-        select(events.c.id, events.c.turn_id, events.c.body)
-        .where(events.c.conversation_id == conversation_id, events.c.id > last_id)
-        .order_by(events.c.id)
-    )
+    rows = db.execute(_AFTER, {"key": conversation_id, "last_id": last_id})
     entries = [
         Entry(entry_id, conversation_id, turn_id, _EVENT.validate_json(body))
         for entry_id, turn_id, body in rows

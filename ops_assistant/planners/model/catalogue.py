@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from pydantic_core import from_json, to_json
 
 from ops_assistant.agent.lookup import found_in, look_up, lookup_tool
 from ops_assistant.agent.shortening import shorten
@@ -33,11 +36,18 @@ def offer(tools: Sequence[Tool], turn: Turn, room: int) -> list[Json]:
 def _fitting(tools: Iterable[Tool], room: int) -> dict[str, Json]:
     chosen: dict[str, Json] = {}
     for tool in tools:
-        tokens = estimate(defined := definition(tool))
+        defined, tokens = _weighed(to_json(tool))
         if tokens <= room and tool.name not in chosen and len(chosen) < MAX_TOOLS:
             chosen[tool.name] = defined
             room -= tokens
     return chosen
+
+
+@lru_cache(maxsize=256)
+def _weighed(tool: bytes) -> tuple[Json, int]:
+    """Every step of every turn offers the same tools again."""
+    defined = definition(Tool(**from_json(tool)))
+    return defined, estimate(defined)
 
 
 @dataclass(frozen=True)
