@@ -205,8 +205,9 @@ class Run:
         turns = len(self.opening_ms) + len(self.first_event_ms)
         print(f"{turns:,} turns, {sum(map(len, self.streamed.values())):,} events")
         for name, times in (("all at once", self.opening_ms), ("later", self.first_event_ms)):
-            cuts = quantiles(times, n=20)
-            print(f"first event, {name}: p50 {cuts[9]:.0f} ms, p95 {cuts[18]:.0f} ms")
+            if len(times) > 1:
+                cuts = quantiles(times, n=20)
+                print(f"first event, {name}: p50 {cuts[9]:.0f} ms, p95 {cuts[18]:.0f} ms")
         size = len(self.megabytes) // 3
         thirds = [median(self.megabytes[part * size :][:size]) for part in range(3)]
         print("hub memory by third of the run, MB:", *(f"{third:.0f}" for third in thirds))
@@ -231,7 +232,8 @@ def main():
             settings["database_url"] = stack.enter_context(Postgres()).new_database()
         hub = stack.enter_context(RunningHub(folder, demo=False, **settings))
         for user in users:
-            hub.ask(user, "/memory")
+            hub.token(user)
+        hub.ask(users[0], "warm up")
         run = Run(hub, users, options.seconds)
         asyncio.run(run.go(options.chats))
         run.compare_with_the_database()

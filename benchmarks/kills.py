@@ -1,6 +1,6 @@
 """Kills the hub and its servers at random moments of a restart, then checks what happened.
 
-python -m benchmarks.kills [--kills 100] [--seed 1]
+python -m benchmarks.kills [--kills 100] [--seed 1] [--seconds 1800]
 
 Each round asks for a restart of a real supervisord service, and confirms it, declines it or leaves
 it open. After the kill, a confirmed one is clicked again, as a person would. The service counts its
@@ -25,7 +25,7 @@ from tests.service.stage import QUICK, RULES, supervisor_stage
 from tests.support.hub import RunningHub, confirmation_path, of_type, parse_events
 from tests.support.program import run, wait_until
 
-VICTIMS = ["hub", "service server", "service server", "hub and servers"]
+VICTIMS = ["hub", "hub and servers", *["service server"] * 3]
 ANSWERS = ["accept"] * 4 + ["decline", None]
 UNDER_WAY = {"approved", "acting", "watching"}
 
@@ -33,7 +33,7 @@ UNDER_WAY = {"approved", "acting", "watching"}
 class Trial:
     def __init__(self, hub, stage, dice):
         self.hub, self.stage, self.dice = hub, stage, dice
-        self.faults, self.endings = Counter(), Counter()
+        self.faults, self.endings, self.victims = Counter(), Counter(), Counter()
         self.asked = None
 
     def calibrate(self):
@@ -47,6 +47,7 @@ class Trial:
 
     def round(self, reason):
         victim, action = self.dice.choice(VICTIMS), self.dice.choice(ANSWERS)
+        self.victims[victim] += 1
         before, self.asked = self.stage.starts(), None
         family = psutil.Process(self.hub.process.pid).children()
         doomed = {
@@ -140,7 +141,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seconds", type=int, default=1800, help="after which no round starts")
     options = parser.parse_args()
+    deadline = time.monotonic() + options.seconds
     with tempfile.TemporaryDirectory() as folder, supervisor_stage(Path(folder)) as stage:
         (own := Path(folder, "hub")).mkdir()
         settings = {"services": stage.manager | QUICK, "access": {"rules": RULES}}
@@ -148,12 +151,13 @@ def main():
             trial = Trial(hub, stage, random.Random(options.seed))
             trial.calibrate()
             for number in range(options.kills):
-                trial.round(f"round {number}")
+                if time.monotonic() < deadline:
+                    trial.round(f"round {number}")
             verdict = run("audit", "verify", config=hub.config).stdout.strip()
     trial.faults["broken record"] += "Intact" not in verdict
     for ending, count in trial.endings.most_common():
         print(f"{count:4}  {ending}")
-    print(verdict)
+    print(f"{trial.endings.total()} of {options.kills} kills: {dict(trial.victims)}. {verdict}")
     print("faults:", dict(+trial.faults) or "none")
     sys.exit(bool(+trial.faults))
 
