@@ -27,6 +27,10 @@ def test_a_file_loads_however_it_was_saved(tmp_path, encoding, newline):
         ("access:\n  rules:\n  - who: a\n    allow: [reboot]", "line 4: .*'read', 'restart'"),
         ("access:\n  rules:\n  - allow: read", "line 3: 'access.rules.0.who' is missing"),
         ("access:\n  rules:\n  - who: [*]", "line 3: a value that starts with . needs quotes"),
+        ("host_name:\xa0web-1\nweb: {}", "line 1: there is a no-break space"),
+        ("access:\n  groups:\n    sre: [a,\xa0b]", "line 3: there is a no-break space"),
+        ("access:\n  groups:\n    sre: [“a”]", "line 3: there is a typographic quote"),
+        ("```yaml\nweb: {}\n```", "line 1: .*Remove the code fence"),
         ("- a list", "line 1: the file must hold 'key: value' entries"),
     ],
 )

@@ -27,6 +27,17 @@ class _Loader(yaml.SafeLoader):
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
 
+    def scan_plain(self) -> yaml.ScalarToken:
+        """YAML would take these for part of a name, and a rule would silently match nothing."""
+        token: yaml.ScalarToken = super().scan_plain()  # type: ignore[no-untyped-call]
+        if "\N{NO-BREAK SPACE}" in token.value:
+            problem = "there is a no-break space, as in text from a web page. Type a plain space"
+        elif token.value.startswith(tuple("“”‘’")):
+            problem = 'there is a typographic quote. Type a plain one: "'
+        else:
+            return token
+        raise yaml.MarkedYAMLError(problem=problem, problem_mark=token.start_mark)
+
 
 def read_yaml(path: Path, model: type[Model]) -> Model:
     content = _read(path)
@@ -67,6 +78,8 @@ def _explain_syntax(path: Path, error: yaml.MarkedYAMLError) -> str:
     line = error.problem_mark.line + 1 if error.problem_mark else 1
     if "'\\t'" in str(error.problem):
         return f"{path}, line {line}: YAML allows no tab here. Use spaces."
+    if "'`'" in str(error.problem):
+        return f"{path}, line {line}: a backtick starts no value. Remove the code fence."
     if "alias" in str(error.context):
         return f"{path}, line {line}: a value that starts with * needs quotes."
     return f"{path}, line {line}: {', '.join(filter(None, [error.context, error.problem]))}."
