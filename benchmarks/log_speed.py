@@ -41,13 +41,18 @@ FAULTS = [
 # How each format writes a time, a line, and what ripgrep looks for to find its errors.
 FORMATS = {
     "text": ("%Y-%m-%dT%H:%M:%S", "@.{ms:03}Z {level} [worker-{w}] shop.orders: {message}"),
+    "traces": ("%Y-%m-%d %H:%M:%S", "@,{ms:03} [worker-{w}] {level} shop.Orders - {message}{trace}"),
+    "syslog": ("%b %e %H:%M:%S", "@ web-1 shop[{w}01]: {level} {message}"),
     "json": ("%Y-%m-%dT%H:%M:%S", '{{"time":"@.{ms:03}Z","level":"{level}","msg":{quoted}}}'),
     "access": (
         "%d/%b/%Y:%H:%M:%S",
         '{ip} - - [@ +0000] "GET /{page}/{n}?id={id} HTTP/1.1" {status} {n} "-" "Mozilla/5.0"',
     ),
 }
-ERRORS = {"text": "ERROR|FATAL", "json": "ERROR|FATAL", "access": '" 5[0-9][0-9] '}
+ERRORS = dict.fromkeys(FORMATS, "ERROR|FATAL") | {"access": '" 5[0-9][0-9] '}
+TRACE = "\njava.io.IOException: broken pipe" + "".join(
+    f"\n\tat com.shop.orders.Step{depth}.run(Step{depth}.java:{depth + 40})" for depth in range(20)
+)
 DRAIN = """
 import sys, drain3
 miner = drain3.TemplateMiner()
@@ -56,7 +61,7 @@ for line in sys.stdin: miner.add_log_message(line)
 
 
 def make_lines(template, count):
-    """One line in a hundred is an error."""
+    """One line in a hundred is an error. Where the format has traces, every fourth has one."""
     rng = random.Random(1)
     for _ in range(count):
         failed = rng.random() < 0.01
@@ -73,6 +78,7 @@ def make_lines(template, count):
             message=message,
             quoted=json.dumps(message),
             level="ERROR" if failed else "INFO",
+            trace=TRACE if failed and values["n"] % 4 == 0 else "",
             status=502 if failed else 200,
             page=rng.choice(["checkout", "orders", "cart", "search"]),
             w=rng.randrange(8),

@@ -113,6 +113,27 @@ async def test_however_a_file_is_saved(logs, encoding, save):
     assert (await logs.call("get_log_context", ref=match["ref"]))["record"] == match
 
 
+async def test_lines_that_end_with_cr_alone(logs):
+    logs.write("2026-03-14 10:00:00 ERROR x\r\tat a.B(B.java:1)\r2026-03-14 10:00:01 INFO x\r")
+
+    assert await logs.found("x") == [
+        "2026-03-14 10:00:01 INFO x",
+        "2026-03-14 10:00:00 ERROR x\n\tat a.B(B.java:1)",
+    ]
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", "\u2009"])
+@pytest.mark.parametrize(
+    "stamp", ["2026-03-14 16:09:26 +0100", "Mar 14, 2026 3:09:26 PM", "14 Mar 2026 10:09:26 EST"]
+)
+async def test_a_locales_spaces_in_a_stamp(logs, stamp, space):
+    logs.write(f"{stamp} ".replace(" ", space) + "ERROR x\n")
+
+    (match,) = (await logs.search("x"))["matches"]
+
+    assert (match["time"], match["level"]) == ("2026-03-14T15:09:26Z", "error")
+
+
 async def test_a_keyword_is_found_in_its_json_spelling(logs):
     logs.write('{"time": "2026-03-14T10:00:00Z", "msg": "\\u6570\\u636e \\"a\\""}\n')
 

@@ -171,7 +171,7 @@ class _Joiner:
             if self._skips_lines(line):
                 records += self._release(line.writer)
             self._waiting.setdefault(line.writer, []).append(line)
-            if not (traces.CONTINUATION.match(line.message) or line.is_addendum()):
+            if not line.may_continue():
                 records += self._release(line.writer)
         for writer, waiting in list(self._waiting.items()) if lines else ():
             if waiting[-1].time - lines[-1].time > TRACE_SECONDS or len(waiting) > 10_000:

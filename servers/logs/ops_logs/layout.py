@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ops_logs import structured, traces
 from ops_logs.content import clean
@@ -11,10 +12,9 @@ from ops_logs.records import Record
 from ops_logs.stamps import DAY, GLOG, ISO, STAMPS, SYSLOG, TIME_OF_DAY, WEB, Clock, Stamp
 
 _FURTHEST_STAMP = 160
-_LONGEST_STAMP = 64
+_LONGEST_STAMP = 80
 # Stamps that need no sample to be believed, and how far into a line each may start.
 _SELF_EVIDENT = ((ISO, 1), (WEB, 80), (SYSLOG, 1), (GLOG, 1))
-_GAP = re.compile(rb'[\]",;:|)]{0,2}[ \t]?')
 _PRIORITY = re.compile(rb"<(\d{1,3})>")
 _DOCKER = b'{"log":'
 
@@ -25,6 +25,9 @@ _RFC_5424 = re.compile(
 )
 _RFC_3164 = re.compile(rb"(?![A-Z]+ )[\w.-]+ (?P<writer>(?P<tag>[^\s:\[]+)(?:\[\d+\])?):(?: |$)")
 _DOCKER_TIMESTAMPS = re.compile(rb"(?<=\.\d{9}Z )(?P<writer>)")
+
+# What stands around a stamp, such as a host and a program, comes again and again.
+_level_in = lru_cache(maxsize=4096)(stated_level)
 
 
 @dataclass(frozen=True)
@@ -59,20 +62,18 @@ class Layout:
         stamp = self._find_stamp(line)
         if stamp is None:
             return Record.of(line, line, None, stamped=self._is_json(line))
-        start = _end_of(stamp)
-        envelope = self._envelope.match(line, start) if self._envelope else None
-        message = line[envelope.end() if envelope else start :]
-        record = Record.of(line, message, self.clock.read(stamp))
+        envelope = self._envelope and self._envelope.match(line, stamp.end())
+        record = Record.of(line, line[(envelope or stamp).end() :], self.clock.read(stamp))
         if envelope:
             record.writer = envelope["writer"] or b" "
             record.tag = envelope.groupdict().get("tag") or b""
-            record.level = stated_level(envelope[0]) or record.level
+            record.level = _level_in(envelope[0]) or record.level
         if stamp.start():
             before = line[: stamp.start()]
             if priority := _PRIORITY.match(before):
                 record.level = record.level or SYSLOG_LEVELS[int(priority[1]) % 8]
             else:
-                record.level = stated_level(before) or record.level
+                record.level = _level_in(before) or record.level
         return record
 
     def time_of(self, line: bytes) -> float:
@@ -86,12 +87,16 @@ class Layout:
         """Whether `line` starts a record, whatever came before it."""
         if self._is_json(line):
             return True
-        if not self._envelope and (stamp := self._find_stamp(line)):
-            return not traces.is_addendum(line, stamp.end())
-        record = self.read(line)
-        if not record.stamped and self.dated:
+        if stamp := self._find_stamp(line):
+            if not self._envelope:
+                return not traces.is_addendum(line, stamp.end())
+            message = line[(self._envelope.match(line, stamp.end()) or stamp).end() :]
+            if not structured.read_fields(message):
+                return not (traces.CONTINUATION.match(message) or traces.is_addendum(message))
+        elif self.dated and not structured.read_fields(line):
             return False
-        return not (traces.CONTINUATION.match(record.message) or record.is_addendum())
+        record = self.read(line)
+        return (record.stamped or not self.dated) and not record.may_continue()
 
     def _time_in_fields(self, line: bytes) -> float | None:
         fields = structured.read_fields(line)
@@ -149,7 +154,7 @@ class Layout:
     def _learn_envelope(self, lines: list[bytes]) -> re.Pattern[bytes] | None:
         stamps = [stamp for line in lines if (stamp := self._find_stamp(line))]
         for envelope in (_CONTAINER, _RFC_5424, _RFC_3164, _DOCKER_TIMESTAMPS):
-            fits = [fit for s in stamps if (fit := envelope.match(s.string, _end_of(s)))]
+            fits = [fit for s in stamps if (fit := envelope.match(s.string, s.end()))]
             # "connection failed: " has the shape of "host program: ", but no process id.
             if len(fits) > len(stamps) * 0.7 and (
                 envelope is not _RFC_3164
@@ -158,8 +163,3 @@ class Layout:
             ):
                 return envelope
         return None
-
-
-def _end_of(stamp: re.Match[bytes]) -> int:
-    gap = _GAP.match(stamp.string, stamp.end())
-    return gap.end() if gap else stamp.end()

@@ -31,7 +31,9 @@ SYSLOG_LEVELS = (
 )
 
 _HEADER_BYTES = 200
-_METHODS = frozenset(b"GET POST PUT PATCH DELETE HEAD OPTIONS HTTP".split())
+_METHODS = (b"GET", b"POST", b"PUT", b"PATCH", b"DELETE", b"HEAD", b"OPTIONS")
+_STARTS_A_REQUEST = frozenset({*_METHODS, b"HTTP"})
+_LEADS = {name.upper(): level for name, level in LEVEL_NAMES.items() if name != b"log"}
 _WORD = re.compile(rb"[A-Za-z_]{3,}")
 # glog, logcat, MongoDB and Tornado write one letter.
 _LETTER = re.compile(
@@ -49,9 +51,10 @@ _FENCED = re.compile(
 )
 _LEADS_UNFENCED = frozenset({b"debug", b"info", b"notice", b"warn", b"warning"})
 _PROSE = re.compile(rb"(?<!\S)[A-Za-z][a-z]+ (?:[a-z]+ ){3}")
+# Each alternative starts with a plain letter or sign, which lets `re` skip ahead.
 _STATUS = re.compile(
-    rb"""(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\ /\S*\ ([1-5]\d\d)\b
-    | \ HTTP/[\d.]+"\ ([1-5]\d\d)\b
+    b"".join(rb"%b\ /\S*+\ ([1-5]\d\d)\b |" % method for method in _METHODS)
+    + rb"""\ HTTP/[\d.]+"\ ([1-5]\d\d)\b
     | /-?\d+/-?\d+/\+?\d+\ ([1-5]\d\d)\  # HAProxy's timers
     | \|\ ([1-5]\d\d)\ \|\ +[\d.]+\S*s\ \|  # Gin""",
     re.VERBOSE,
@@ -87,9 +90,7 @@ _NUMBERED = ("level", "severity", "priority")
 # What a level needs in the raw text, other than a word. The first row is for errors.
 _SIGNS = (
     (
-        r'" 5\d\d\b',
-        r"/\+?\d+ 5\d\d ",
-        r" /\S* 5\d\d\b",
+        r"/\S* 5\d\d\b",
         r"\| 5\d\d \|",
         rf"status(?:_?code)?{_IS}5\d\d\b",
         *(rf"{key}{_IS}(?:[0-3]|[5-9]\d|[4-9]\d\d)\b" for key in _NUMBERED),
@@ -102,13 +103,16 @@ _SIGNS = (
 
 def stated_level(text: bytes) -> Level | None:
     """The level that `text` gives itself in its header, or through an HTTP status."""
+    first, space, _ = text.partition(b" ")
+    if space and first in _LEADS:
+        return _LEADS[first]
     if letter := _LETTER.match(text):
         return LEVEL_LETTERS[letter[1]]
     for word in _WORD.finditer(text, 0, _HEADER_BYTES):
         level = LEVEL_NAMES.get(word[0].lower())
         if level and _is_a_level(word[0], text, word.start()):
             return level
-        if word[0] in _METHODS:
+        if word[0] in _STARTS_A_REQUEST:
             break  # What follows is the client's to choose.
     status = _STATUS.search(text, 0, 10_000)
     return status_level(int(status[status.lastindex or 0])) if status else None
@@ -138,8 +142,6 @@ def cues(least: Level) -> list[str]:
 
 def _is_a_level(word: bytes, text: bytes, start: int) -> bool:
     end = start + len(word)
-    if start == 0 and text[end : end + 1] == b" " and word.isupper():
-        return word != b"LOG"
     if _PROSE.search(text, 0, start) and text[start - 1 : start] not in b'="':
         return False
     around = text[max(start - 12, 0) : start] + b"!" + text[end : end + 12]

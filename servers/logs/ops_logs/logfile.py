@@ -98,7 +98,7 @@ class LogFile:
     def _blocks(self, offset: int, stop: int) -> Iterator[tuple[int, bytes, int]]:
         """Offset, data, and how much of the data is whole records."""
         size = BLOCK_BYTES
-        while data := self.content.read(offset, min(size, stop - offset)):
+        while data := self._read(offset, min(size, stop - offset)):
             if data[0] == 0:
                 cut = len(data) - len(data.lstrip(b"\0"))
                 yield offset, b"", 0
@@ -136,7 +136,8 @@ class LogFile:
                     break
                 end = next_end + 1
             line = read(block[start : line_end - 1])
-            if end == line_end and line.time and not (line.writer or line.is_addendum()):
+            continues = line.may_continue() if line.writer else line.is_addendum()
+            if end == line_end and line.time and not continues:
                 # By far the most common record is this one: a single line with a time.
                 line.position, line.level = start, line.severity
                 records.append(line)
@@ -160,7 +161,7 @@ class LogFile:
         """A crash has no time of its own. It is nearest to the next line, often the restart's."""
         time = 0.0
         if self.layout.dated:
-            following = following or clean(self.content.read(next_offset, _SAMPLE_BYTES))
+            following = following or clean(self._read(next_offset, _SAMPLE_BYTES))
             time = next(filter(None, map(self.layout.time_of, following.split(b"\n"))), 0)
         for record in reversed(records):
             if not record.time:
@@ -173,10 +174,20 @@ class LogFile:
 
     def _lines_at(self, offset: int, size: int) -> list[tuple[int, bytes]]:
         """The lines that end within `size` bytes, cleaned, each with its offset."""
-        data = self.content.read(offset, size)
+        data = self._read(offset, size)
         starts = _starts(data.split(b"\n"), offset)
         lines = list(zip(starts, clean(data).split(b"\n"), strict=False))
         return lines[:-1] if len(data) == size else lines
+
+    def _read(self, offset: int, size: int) -> bytes:
+        if self._ends_lines_with_cr:
+            return self.content.read(offset, size).replace(b"\r", b"\n")
+        return self.content.read(offset, size)
+
+    @cached_property
+    def _ends_lines_with_cr(self) -> bool:
+        head = self.content.read(self.start, _SAMPLE_BYTES)
+        return b"\r" in head and b"\n" not in head
 
 
 def _starts(lines: list[bytes], first: int = 0) -> Iterator[int]:

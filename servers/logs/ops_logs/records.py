@@ -64,6 +64,10 @@ class Record:
     def is_addendum(self) -> bool:
         return self.stamped and traces.is_addendum(self.message)
 
+    def may_continue(self) -> bool:
+        """Whether this line looks like a part of the one before it."""
+        return traces.CONTINUATION.match(self.message) is not None or self.is_addendum()
+
 
 def assemble(lines: Iterable[Record]) -> Iterator[Record]:
     """Join each line to the one that it continues."""

@@ -54,10 +54,14 @@ _FIELDS = {
 }
 _SECONDS = r"(?P<second>[0-6]?\d(?:[.,]\d{1,9}|:\d{1,3}(?!\d))?)"
 _ZONE = (
-    "(?:(?: |\u202f)?(?P<half>[AP]M))?"
+    "(?: ?(?P<half>[AP]M))?"
     r"(?: ?(?P<zone>(?:UTC|GMT)?[+-](?:0\d|1[0-4])(?::?[0134][05])?"
     rf"|{'|'.join(_ZONE_HOURS)}|(?:Africa|America|Asia|Australia|Europe|Pacific)/[\w/]+)\b)?"
 )
+# A stamp takes what closes it, so that the message starts where the match ends.
+_CLOSING = r'(?!\d)[\]",;:|)]{0,2}[ \t]?'
+# Where a pattern allows a space, a locale may write a non-breaking or a narrow one.
+_SPACE = re.compile(r"\[[^\]]* [^\]]*\]| ")
 
 
 @dataclass(frozen=True)
@@ -76,9 +80,8 @@ class Stamp:
     @cached_property
     def pattern(self) -> re.Pattern[bytes]:
         head = self.up_to_minute.format_map(_FIELDS)
-        return re.compile(
-            rf"{self.before}(?P<head>{head}){self.seconds}(?P<tail>{_ZONE}{self.after})(?!\d)".encode()
-        )
+        whole = f"{self.before}(?P<head>{head}){self.seconds}(?P<tail>{_ZONE}{self.after}){_CLOSING}"
+        return re.compile(_SPACE.sub("(?:\\g<0>|\u00a0|\u202f|\u2009)", whole).encode())
 
 
 ISO = Stamp(
@@ -139,10 +142,11 @@ class Clock:
             minute = self._minutes[key] = self._read_minute(stamp)
         if minute is None or second is None:
             return minute
-        if b":" in second:
+        try:
+            return minute + float(second.replace(b",", b"."))
+        except ValueError:
             whole, _, milliseconds = second.partition(b":")
             return minute + int(whole) + int(milliseconds) / 1000
-        return minute + float(second.replace(b",", b"."))
 
     def _read_minute(self, stamp: re.Match[bytes]) -> float | None:
         fields = {name: text.decode() for name, text in stamp.groupdict().items() if text}
