@@ -41,6 +41,8 @@ class Health(ServiceRow, Result):
     started_at: datetime | None
     state_since: datetime | None
     uptime_seconds: float | None
+    type: str | None
+    last_run_seconds: float | None
     limits: Limits
     probe: Probe | None
     requires: list[str]

@@ -7,10 +7,10 @@ from ops_common.results import Finding, worst_first
 # True of a service in trouble, whatever the reason. The more telling come first.
 SYMPTOMS = (
     *("probe_timeout", "probe_refused", "not_accepting", "start_timeout", "exited_early"),
-    *("logging_errors", "probe_error", "in_between", "unknown", "cpu_busy"),
+    *("logging_errors", "probe_error", "in_between", "reported", "unknown", "cpu_busy"),
 )
 # Worth knowing, and the cause of nothing yet.
-ASIDES = ("certificate_expiring", "zombies", "restarted")
+ASIDES = ("certificate_expiring", "zombies", "restarted", "also_logged")
 
 
 def is_cause(finding: Finding) -> bool:

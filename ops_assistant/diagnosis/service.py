@@ -10,6 +10,7 @@ from ops_assistant.diagnosis.leads import LEADS
 from ops_assistant.diagnosis.leads.case import Case
 from ops_assistant.diagnosis.ranking import is_cause, ranked, without_repeats
 from ops_common.clues import STALE_AFTER, Output
+from ops_common.clues.startup import got_going
 from ops_common.results import Finding
 from ops_common.words import duration
 
@@ -31,9 +32,9 @@ async def explain_service(
             return seen
         # Raises, this time, the reason why the service cannot be looked at.
         health = await investigation.require(Health, "check_service_health", service=name)
-    findings = [*seen, *health.findings]
-    if not any(map(is_cause, health.findings)):
-        findings += await _from_logs(investigation, health, log)
+    explained = any(map(is_cause, health.findings))
+    logged = [] if explained else await _from_logs(investigation, health, log)
+    findings = [*seen, *logged, *health.findings]
     trail = (*trail, name)
 
     async def explain_other(other: str) -> list[Finding]:
@@ -82,7 +83,13 @@ async def _from_logs(
     def finding_in(texts: list[str]) -> Finding | None:
         lines = [line for text in texts for line in text.splitlines()]
         output = Output(health.name, lines, health.settings_files, health.named_ports)
-        return output.finding(health.condition)
+        at_work = got_going(health.name, health.type, lines, health.last_run_seconds)
+        found = output.finding(health.condition, got_going=at_work)
+        if found is None and any(it.cause == "unknown" for it in health.findings):
+            said = output.last_error()
+            if said and not any(said in line for line in health.last_log_lines):
+                return output.unrecognised(health.condition, "it ended")
+        return found
 
     texts = [record.text for record in reversed(log.matches) if is_current(record.time)]
     finding = finding_in(texts)

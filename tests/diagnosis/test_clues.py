@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ops_common.clues import Output
+from ops_common.clues.startup import got_going
 
 ENDINGS = [
     ("listen tcp :8080: bind: address already in use", "port_in_use", "8080"),
@@ -72,6 +73,13 @@ ENDINGS = [
     ("Caused by: java.net.UnknownHostException: orders-db", "dns_failure", "orders-db"),
     ("    1: Read-only file system (os error 30)", "read_only", None),
     ("[ERROR] Connection in use: ('0.0.0.0', 8000)", "port_in_use", "8000"),
+    ('{"level":50,"err":{"code":"EADDRINUSE","port":7401}}', "port_in_use", "7401"),
+    ("\tjava.lang.UnsupportedClassVersionError: a/B", "wrong_version", None),
+    ("An error occurred: The provided token has expired.", "login_refused", None),
+    ("upstream https://pay.example/v1: 503 Service Unavailable", "upstream_error", "pay.example"),
+    ("run.sh: line 2: $'\\r': command not found", "line_endings", None),
+    ("environment variable PORT is not set", "missing_setting", "PORT"),
+    ("Missing privilege separation directory: /run/sshd", "missing_file", "/run/sshd"),
 ]
 REFUSED = "ERROR connect to 127.0.0.1:5432: Connection refused"
 
@@ -92,6 +100,54 @@ def test_an_error_that_the_program_got_past_is_not_why_it_ended():
     output = Output("api", [REFUSED, "INFO connected", "FATAL licence server says no"])
     assert output.finding("failed") is None
     assert output.last_error() == "licence server says no"
+
+
+@pytest.mark.parametrize(
+    ("lines", "culprit"),
+    [
+        (["vm.max_map_count is too low", "ERROR died, check the logs at /a"], "vm.max_map_count"),
+        (["Licence in /etc/a.lic ran out", "Bye."], "/etc/a.lic"),
+        (['error: bucket "assets" is gone', "Worker failed to boot."], "assets"),
+        (["database at db1:5432 did not become ready"], "db1:5432"),
+        (["错误：/etc/a.conf 格式不正确", "程序退出"], "/etc/a.conf"),
+        (["Error: Vault is sealed", "exit status 2"], None),
+        (["loading /etc/a.conf"], None),
+    ],
+)
+def test_an_unknown_wording_yields_its_decisive_line_and_culprit(lines, culprit):
+    finding = Output("api", lines).unrecognised("failed", "it exited")
+    assert (finding.culprit, finding.evidence) == (culprit, lines[:1])
+    assert ("unknown cause" in finding.summary) == (culprit is None)
+
+
+@pytest.mark.parametrize(
+    ("kind", "lines", "seconds", "expected"),
+    [
+        ("simple", ["Started api.service.", "loading the index"], 40, False),
+        ("simple", ["waiting for db to be ready", "    app.ready()"], 40, False),
+        ("simple", ["listening on :80"], 40, True),
+        ("simple", ["listening on :80"], 1, False),
+        ("notify", ["Started api.service."], 40, True),
+        ("simple", [], 3600, True),
+        ("oneshot", ["processed 7 rows"], 3600, False),
+    ],
+)
+def test_a_slow_start_is_not_taken_for_a_run(kind, lines, seconds, expected):
+    assert got_going("api", kind, lines, seconds) == expected
+
+
+@pytest.mark.parametrize(
+    ("condition", "at_work", "helps"),
+    [
+        ("failed", True, True),
+        ("failed", False, False),
+        ("looping", True, False),
+        ("unwell", True, False),
+    ],
+)
+def test_a_restart_helps_after_a_bug_only_if_it_ended_a_working_run(condition, at_work, helps):
+    finding = Output("api", ["IndexError: out of range"]).finding(condition, got_going=at_work)
+    assert finding.restart_helps == helps
 
 
 def test_repeated_warnings_explain_giving_up():
@@ -119,10 +175,13 @@ def test_any_output_gives_a_short_summary_or_none(lines):
     for condition in ("up", "unwell", "failed"):
         finding = Output("api", lines).finding(condition)
         assert finding is None or len(finding.summary) <= 240
+    assert len(Output("api", lines).unrecognised("failed", "it exited").summary) <= 240
 
 
 @pytest.mark.parametrize("unit", ["a.", "/a", "a-", "1", " ", "A_", "error config "])
 @pytest.mark.timeout(20)
 def test_long_repetitive_lines_do_not_stall_it(unit):
     lines = [f"{line} {number} {unit * 5000}" for number, (line, *_) in enumerate(ENDINGS)]
-    assert Output("api", lines).finding("failed")
+    output = Output("api", lines)
+    assert output.finding("failed")
+    assert output.unrecognised("failed", "it exited")

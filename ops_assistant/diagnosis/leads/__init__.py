@@ -18,6 +18,7 @@ LEADS: dict[str, Callable[[Case, Finding], Awaitable[list[Finding]]]] = {
     "permission_denied": files.who_owns_the_path,
     "missing_file": files.whether_it_is_back,
     "locked": files.who_holds_the_lock,
+    "reported": files.whether_its_disk_is_full,
     "unknown": files.whether_its_disk_is_full,
     "probe_error": files.whether_its_disk_is_full,
     "unusable_file": files.whether_its_disk_is_full,

@@ -35,7 +35,9 @@ TOPICS = {
     "errors": _pattern(r"\b(errors?|exceptions?|tracebacks?|fatal)\b|错误|报错|异常"),
     "cpu": _pattern(r"\b(cpus?|load|busy|busiest|top)\b|处理器|负载"),
     "memory": _pattern(r"\b(memory|mem|ram|swap)\b|内存"),
-    "disk": _pattern(r"\b(disks?|space|storage|inodes?|filesystems?)\b|磁盘|硬盘|空间"),
+    "disk": _pattern(
+        r"\b(disks?|space|storage|inodes?|filesystems?|fill(s|ing|ed) up)\b|磁盘|硬盘|空间"
+    ),
     "ports": _pattern(r"\b(ports?|listening|network)\b|端口|网络"),
 }
 # Otherwise it gets the first of these.
@@ -79,6 +81,10 @@ SEARCHES = [
     _pattern(
         r"\b(?:(?:search|grep)(?: [\w.@ -]{1,60}? for| for)?|(?:find|look for)"
         r"(?=.{0,500} logs?\b)) (?P<text>.+?)(?= (?:in|from|over|during|since) |[?.!]{0,9}$)"
+    ),
+    _pattern(
+        r"^(?:(?:are|were) there )?any (?!error|exception|traceback|problem|issue|fail|crash)"
+        r"(?P<text>[\w-]{1,60}?)s? in .{0,60}\blogs?\b"
     ),
     _pattern(
         r"(?:搜索|查找|搜|包含)(?:一下)?(?:日志[中里]?的?)?(?:包含)? ?"

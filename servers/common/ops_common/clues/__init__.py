@@ -12,6 +12,7 @@ from datetime import timedelta
 from typing import Literal, NamedTuple
 
 from ops_common.clues import culprits
+from ops_common.clues.decisive import decisive_line, is_complaint
 from ops_common.clues.lines import (
     Line,
     calm_stretches,
@@ -45,7 +46,7 @@ VERBS = {
 _EXCEPTION = re.compile(r"\w(?:Error|Exception): ")
 _ABOUT_A_CLIENT = re.compile(r"(?i)\bclient|\bpeer\b|\bfrom \d+\.\d|broken pipe|preauth|\bkex_")
 _POSITION = re.compile(r"\bline \d|\.[a-z]+:\d")
-_SLOT = re.compile(r"\{culprit\|([^}]*)\}")
+_AT_A_FILE = re.compile(r"(?i)\b(?:open|load|read|writ|sav|replay|recover)ing\b")
 
 
 class Clue(NamedTuple):
@@ -73,7 +74,8 @@ class Output:
         self._service = service
         self._hints = [*settings_files, *(f"port {port}" for port in ports)]
 
-    def finding(self, condition: Condition) -> Finding | None:
+    def finding(self, condition: Condition, *, got_going: bool = False) -> Finding | None:
+        """The known error behind its trouble. `got_going` is about a run that has ended."""
         if condition == "idle":
             return None
         alive = condition in ("up", "unwell")
@@ -81,19 +83,21 @@ class Output:
         if clue is None:
             return self._repeated_error() if alive else None
         signature, line, culprit, times = clue
-        reason = _SLOT.sub(lambda slot: culprit or slot[1], signature.reason)
+        reason = signature.reason_with(culprit)
         summary = f"{self._service} {VERBS[condition]} because {reason}"
         severity: Severity = "warning" if condition == "up" else "critical"
         if condition == "up" and times == 1:
             # Daemons shrug off single errors, above all while starting. Other facts may confirm it.
             summary, severity = f"{self._service} last logged, once, that {reason}", "info"
-        says_more = signature.quote or (culprit is None and _SLOT.search(signature.reason))
+        # A bug that a live process keeps meeting will be there after a restart too.
+        wears_off = not signature.fatal_only if alive else got_going and condition == "failed"
+        says_more = signature.quote or (culprit is None and "{culprit" in signature.reason)
         return Finding(
             summary=quoting(summary, line.message) if says_more else f"{summary}.",
             severity=severity,
             evidence=[line.text],
             next_step=signature.next_step,
-            restart_helps=signature.restart_helps and condition != "looping",
+            restart_helps=signature.restart_helps and wears_off,
             service=self._service,
             cause=signature.cause,
             culprit=culprit,
@@ -101,9 +105,56 @@ class Output:
 
     def last_error(self) -> str | None:
         """The best evidence of why it ended, where no signature matches."""
-        errors = [line for line in self._last_words() if line.kind == "error"]
-        others = (line for line in reversed(self._lines) if line.kind != "trace")
-        return errors[-1].message if errors else next((line.message for line in others), None)
+        line = self._decisive_line()
+        return line.message if line else None
+
+    def unrecognised(self, condition: Condition, ending: str) -> Finding:
+        """Why it ended, where no signature matches. `ending` says how."""
+        line = self._decisive_line()
+        culprit = culprits.anything(line.message) if line and is_complaint(line) else None
+        why = f"because of a problem with {culprit}"
+        if culprit is None:
+            why = f"for an unknown cause: {ending}{', after printing' if line else '.'}"
+        summary = f"{self._service} {VERBS[condition]} {why}"
+        return Finding(
+            summary=quoting(summary, line.message) if line else summary,
+            severity="critical",
+            evidence=[line.text] if line else [],
+            next_step=f"Put right what it reports about {culprit}, then start it."
+            if culprit
+            else "Read its log. If it logs to a file, add that under logs.sources.",
+            restart_helps=False,
+            service=self._service,
+            cause="reported" if culprit else "unknown",
+            culprit=culprit,
+        )
+
+    def second_fault(self) -> Finding | None:
+        """Other trouble among its last words, which may be next once the first is fixed."""
+        if (first := self._why_it_ended()) is None:
+            return None
+        block = [it for it in self._last_words() if first.signature not in self._matches[it.text]]
+        for signature, lines in self._known(block):
+            culprit = signature.find_culprit(lines[-1].text)
+            if culprit and culprit != first.culprit:
+                return Finding(
+                    summary=f"{self._service} also logged that {signature.reason_with(culprit)}.",
+                    severity="warning",
+                    evidence=[lines[-1].text],
+                    next_step=signature.next_step,
+                    restart_helps=False,
+                    service=self._service,
+                    cause="also_logged",
+                    culprit=culprit,
+                )
+        return None
+
+    def _decisive_line(self) -> Line | None:
+        last = [line for line in self._lines if line.kind != "trace"][-OUTLIVED_AFTER_LINES:]
+        # What came before a sign of progress was survived.
+        passed = (n for n, it in enumerate(last) if it.kind == "progress" and not is_complaint(it))
+        lines = [*self._last_words(), *last[max(passed, default=0) :]]
+        return decisive_line([line for line in lines if line.kind != "trace"])
 
     def _why_it_ended(self) -> Clue | None:
         block = self._last_words()
@@ -181,6 +232,7 @@ class Output:
         if find is culprits.path:
             # The paths in a stack trace or a command are the program's own.
             places = [it.text for it in reversed(block) if it.is_trouble]
+            places += self._file_in_hand(lines[-1])
         else:
             places = [it.text for it in (*reversed(block), *reversed(self._lines))]
             # Its settings name its own port, which says nothing about a server it calls.
@@ -189,6 +241,11 @@ class Output:
         line = max(reversed(lines), key=lambda it: bool(_POSITION.search(it.message)))
         culprit = next(filter(None, map(find, [line.text, *places])), None)
         return Clue(signature, line, culprit, len(lines))
+
+    def _file_in_hand(self, error: Line) -> list[str]:
+        """The line just before an error, if it says which file the program turned to."""
+        before = [it.text for it in self._lines[: self._lines.index(error)] if it.kind != "trace"]
+        return [text for text in before[-1:] if _AT_A_FILE.search(text)]
 
 
 def quoting(sentence: str, message: str) -> str:

@@ -7,6 +7,9 @@ Finder = Callable[[str], str | None]
 
 _SETTINGS_SUFFIX = r"\.(?:conf|cfg|cnf|config|ini|env|toml|ya?ml|json|xml|properties|hcl)"
 _HOST = r"\d{1,3}(?:\.\d{1,3}){3}|\[[0-9a-fA-F:]+\]|::1|[A-Za-z][\w-]*(?:\.[\w-]+)*"
+_DOMAIN = (
+    r"\b((?:[a-z][\w-]*\.)+(?:com|net|org|io|local|internal|invalid|example|test|lan))\b(?!\.\w)"
+)
 # `server.js:80` and `line 80` are places in a program, not ports.
 _PLACE_IN_CODE = re.compile(
     r"[\w/.-]+\.(?:[cm]?js|ts|py|rb|go|rs|java|kt|php|c|cc|cpp|h|pl|pm|exs?|erl|cs|conf):\d+"
@@ -24,7 +27,7 @@ _ADDRESSES = (
 _PORT = re.compile(
     r"(?:(?<![a-z])port|(?-i:Port)|\blisten|\bbind|(?<!\S)-p)[\"']?"
     r"(?:[ \t=:>]{1,4}|, ?)[\"']?(\d{2,5})\b(?!\.\d)"
-    r"|(?:^|[\s\"'=*:]):(\d{2,5})\b|\(\([\"']{2}, ?(\d{2,5})\b",
+    r"|(?:^|[\s=*:]|(?<!\w)[\"']):(\d{2,5})\b|\(\([\"']{2}, ?(\d{2,5})\b",
     re.IGNORECASE,
 )
 _PATH = re.compile(
@@ -81,14 +84,28 @@ def settings_file(text: str) -> str | None:
 def host_name(text: str) -> str | None:
     return matching(
         r"(?:ENOTFOUND|EAI_AGAIN|UnknownHostException:|lookup|resolve(?: host(?:name)?)?:?"
-        r"|host name|upstream|host=|://)\s?[\"']?(?!address\b|host\b)([\w-]+(?:\.[\w-]+)*)",
+        r"|host name|upstream|host=|://)\s?[\"']?(?!address\b|host\b|\w+://)"
+        r"([\w-]+(?:\.[\w-]+)*)",
         r"[\"']([a-z][\w-]*(?:\.[\w-]+)*)[\"'], ?\d",
-        r"\b((?:[a-z][\w-]*\.)+(?:com|net|org|io|local|internal|invalid|example|test|lan))\b(?!\.\w)",
+        _DOMAIN,
     )(text)
 
 
 def place_in_code(text: str) -> str | None:
     return matching(r"File \"(/[^\"]+)\", line", r"(?:\bat |\(|^\s*)(/?[\w/.-]+\.\w+:\d+)")(text)
+
+
+def anything(text: str) -> str | None:
+    """Whatever a message names: a path, an address, an account, a setting or a quoted name."""
+    named = matching(
+        r"://(?:[^/@\s]*@)?([\w.-]+)",
+        _DOMAIN,
+        r"(?i)\b(?:user|account|role|group)[ =][\"'`]([\w.@-]+)",
+        r"(?<![\w.-])(--[a-z][\w-]+|[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|[a-z][a-z\d.]*_[a-z\d_.]*[a-z\d]\b)",
+        r"(?<!\w)[\"'`‘]([\w.@:/-]{2,60})[\"'`’]",
+    )
+    text = _PLACE_IN_CODE.sub(" ", text)
+    return path(text) or address(text) or named(text)
 
 
 def matching(*patterns: str) -> Finder:

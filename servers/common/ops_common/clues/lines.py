@@ -12,7 +12,17 @@ _LEVEL = re.compile(
     r"\b(DEBUG|TRACE|INFO|NOTICE|WARN(?:ING)?|ERR(?:OR)?|CRIT(?:ICAL)?|FATAL|EMERG|SEVERE|PANIC)\b"
     r"|(?i:(?:\[|^|\b(?:level|lvl|severity)\"?[=:] ?\"?)"
     r"(debug|trace|info|note|notice|warn(?:ing)?|err(?:or)?|crit(?:ical)?|fatal|emerg|alert)\b)"
+    r"|\"level\": ?([1-6]0)\b"
 )
+# As pino and bunyan write them.
+_NUMBERED_LEVELS = {
+    "10": "trace",
+    "20": "debug",
+    "30": "info",
+    "40": "warn",
+    "50": "error",
+    "60": "fatal",
+}
 _TROUBLE = re.compile(
     r"error|exception|\b(?:fail(?:s|ed|ure)?|fatal|panic(?:ked)?|abort(?:ed|ing)?|cannot|can't"
     r"|could(?: not|n't)|unable|denied|refused|invalid|missing|not found|giving up|refusing)\b"
@@ -32,8 +42,11 @@ _PROGRESS = re.compile(
     re.IGNORECASE,
 )
 _TRACE = re.compile(r"\s|Traceback \(|During handling of|The above exception|goroutine \d|[}^]")
-# Rust, Node and .NET indent the error behind an error, as if it were part of a stack trace.
-_NESTED_CAUSE = re.compile(r"\s+(?:\d+: (?!\S*::|0x|\w+$)|Caused by|\[cause\]|--->|.*\(os error)")
+# Rust, Java, Node and .NET indent the error behind an error, as if it were part of a stack trace.
+_NESTED_CAUSE = re.compile(
+    r"\s+(?:\d+: (?!\S*::|0x|\w+$)|Caused by|\[cause\]|--->|.*\(os error"
+    r"|\w+\.[\w.]+(?:Error|Exception): )"
+)
 _FRAME = re.compile(r"\s|goroutine \d|created by |[\w./*()-]+\(.*\)$")
 _MESSAGE_FIELD = re.compile(r'\b(?:msg|message|err|error)(?:=|": ?)"((?:[^"\\]|\\.)+)"')
 _PREAMBLE = re.compile(
@@ -81,7 +94,7 @@ def is_managers(service: str, text: str) -> bool:
 def classify(text: str, *, known_error: bool) -> Line:
     """`known_error` says that the text matches a signature, which needs no alarming word."""
     match = _LEVEL.search(text[:120])
-    level = (match[1] or match[2]).lower() if match else ""
+    level = (match[1] or match[2] or _NUMBERED_LEVELS[match[3]]).lower() if match else ""
     troubled = known_error or _TROUBLE.search(text)
     kind: Kind
     if level.startswith(("fatal", "crit", "emerg", "panic", "alert")):

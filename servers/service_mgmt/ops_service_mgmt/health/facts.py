@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import Field
 
 from ops_common.clues import Condition
+from ops_common.clues.startup import EARLY_SECONDS
 from ops_common.results import Coverage, Finding, Model, Result
 from ops_common.settings.services import UnitSettings
 from ops_service_mgmt.health.definition import Definition
@@ -17,7 +18,6 @@ from ops_service_mgmt.health.probe import Probe, probe
 from ops_service_mgmt.managers.base import Exit, LogTail, Manager, Service, ServiceRow
 from ops_service_mgmt.managers.exits import signal_in_words, signal_name, status_in_words
 
-EARLY_SECONDS = 5
 RECENT_SECONDS = 300
 SPAWN_REFUSED = r"could not start: (?!Exited too quickly)(.+)"
 

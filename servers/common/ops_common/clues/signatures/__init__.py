@@ -7,11 +7,21 @@ from functools import cache
 from typing import Any
 
 from ops_common.clues.signatures.base import Signature
-from ops_common.clues.signatures.host import FILES, LIMITS, STORAGE, VAGUE
+from ops_common.clues.signatures.host import DISTRUSTED_FILES, FILES, LIMITS, STORAGE, VAGUE
 from ops_common.clues.signatures.network import LISTENING, UPSTREAM
 from ops_common.clues.signatures.program import INSTALLATION, PROGRAM
 
-SIGNATURES = (*STORAGE, *LIMITS, *LISTENING, *INSTALLATION, *UPSTREAM, *FILES, *PROGRAM, *VAGUE)
+SIGNATURES = (
+    *STORAGE,
+    *LIMITS,
+    *LISTENING,
+    *INSTALLATION,
+    *DISTRUSTED_FILES,
+    *UPSTREAM,
+    *FILES,
+    *PROGRAM,
+    *VAGUE,
+)
 
 
 def signatures_in(line: str) -> list[Signature]:

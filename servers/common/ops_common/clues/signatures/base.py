@@ -25,10 +25,14 @@ class Signature:
     fatal_only: bool = False
     """Healthy programs log it too, about their clients' mistakes."""
     restart_helps: bool = False
+    """Unless it struck during start-up."""
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
         return re.compile(self.pattern, re.IGNORECASE)
+
+    def reason_with(self, culprit: str | None) -> str:
+        return re.sub(r"\{culprit\|([^}]*)\}", lambda slot: culprit or slot[1], self.reason)
 
 
 def errnos(names: str, *other_wordings: str) -> str:

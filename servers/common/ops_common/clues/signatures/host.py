@@ -15,7 +15,11 @@ STORAGE = (
     ),
     Signature(
         "no_space",
-        errnos("ENOSPC", r"\bdisk (?:is )?full|not enough (?:disk )?space|out of disk space"),
+        errnos(
+            "ENOSPC",
+            r"\bdisk (?:is )?full|(?:not enough|insufficient) (?:disk |free )*space",
+            "out of disk space",
+        ),
         "there is no space left on the disk for {culprit|its files}",
         "Free space or inodes on that filesystem.",
         culprits.path,
@@ -109,14 +113,8 @@ _LOCKED = Signature(
     quote=True,
 )
 
-FILES = (
-    Signature(
-        "permission_denied",
-        DENIED,
-        "permission is denied on {culprit|something it needs}",
-        "Give the service's account access, with chown or chmod.",
-        culprits.path,
-    ),
+# A key that is set aside for its mode leads to a refused login, or to "permission denied".
+DISTRUSTED_FILES = (
     Signature(
         "wrong_permissions",
         r"(?:invalid|bad|insecure|wrong|unsafe) (?:permissions|owner|mode)"
@@ -128,6 +126,16 @@ FILES = (
         quote=True,
         fatal_only=True,
     ),
+)
+
+FILES = (
+    Signature(
+        "permission_denied",
+        DENIED,
+        "permission is denied on {culprit|something it needs}",
+        "Give the service's account access, with chown or chmod.",
+        culprits.path,
+    ),
     _LOCKED,
     replace(_LOCKED, pattern=errnos("EAGAIN"), context=r"flock|lockf|LOCK_NB|F_SETLK"),
     Signature(
@@ -136,6 +144,7 @@ FILES = (
             "ENOENT",
             r"FileNotFound|NoSuchFile|no such file|unable to access jarfile",
             r"(?:file|directory|folder|path)\b.{0,100}(?:not found|does not exist|is missing)",
+            r"\b(?:missing|no) (?:\w+ ){0,2}(?:file|directory|folder)(?::| at) [\"']?/",
             r"/\w\S* (?:not found|does not exist|is missing)",
         ),
         "{culprit|a file that it needs} is missing (no such file or directory)",

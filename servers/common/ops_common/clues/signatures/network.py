@@ -9,7 +9,7 @@ LISTENING = (
         errnos(
             "EADDRINUSE",
             r"(?:address|connection) in use",
-            r"\bport (?:\d+ )?(?:is |was )?(?:already )?(?:in use|alloc|taken|busy)",
+            r"\bport (?:\d+ )?(?:is |was )?(?:already )?(?:in use|alloc|taken|busy|occupied)",
         ),
         "port {culprit|it listens on} is already in use",
         "Stop the other listener, or move one of the two to another port.",
@@ -63,7 +63,10 @@ UPSTREAM = (
     Signature(
         "login_refused",
         r"authentication failed|access denied for user|\b(?:NOAUTH|WRONGPASS)\b|401.{0,16}unauth"
-        r"|invalid (?:credentials|api.key|token)|no pg_hba.conf entry|login failed",
+        r"|invalid (?:credentials|api.key|token)|no pg_hba.conf entry|login failed"
+        r"|\b(?:token|credentials?|password|(?:api|access).?key)\b.{0,40}"
+        r"\b(?:expired|invalid|revoked|incorrect|rejected)|denied \((?:publickey|password)"
+        r"|\bunauthori[sz]ed\b|\bunauthenticated\b|bad credentials|ACCESS.REFUSED",
         "its credentials are refused",
         "Correct the password, token or account in its settings.",
         quote=True,
@@ -114,6 +117,16 @@ UPSTREAM = (
         "its calls to {culprit|a server it depends on} time out",
         "Check that server and the network on the way to it.",
         culprits.address,
+    ),
+    Signature(
+        "upstream_error",
+        r"\b(?:429|50[0234])\W{1,3}(?:too many requests|internal server error|bad gateway"
+        r"|service (?:temporarily )?unavailable|gateway time|server error)",
+        "{culprit|a server it calls} answers with an error",
+        "Check that server, and its rate limits.",
+        culprits.host_name,
+        quote=True,
+        fatal_only=True,
     ),
     Signature(
         "upstream_reset",

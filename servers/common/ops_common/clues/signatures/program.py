@@ -8,6 +8,13 @@ _VARIABLE = r"(?-i:\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b)"
 
 INSTALLATION = (
     Signature(
+        "line_endings",
+        r"(?:\\r'?|\^M): (?:command not found|bad interpreter|No such file)",
+        "its script has Windows line endings (CRLF)",
+        "Convert it with dos2unix.",
+        quote=True,
+    ),
+    Signature(
         "missing_library",
         r"error while loading shared libraries|cannot open shared object|UnsatisfiedLinkError"
         r"|version `[\w.]+' not found|undefined symbol",
@@ -38,10 +45,20 @@ INSTALLATION = (
 
 PROGRAM = (
     Signature(
+        "wrong_version",
+        r"UnsupportedClassVersion|version mismatch"
+        r"|(?:incompatible|unsupported) (?:\w+ ){0,2}version"
+        r"|(?:newer|older|different|more recent) (?:\S+ )?version|are incompatible with",
+        "versions do not match",
+        "Install the version that it asks for, or roll back the last upgrade.",
+        quote=True,
+        fatal_only=True,
+    ),
+    Signature(
         "database_schema",
         r"no such (?:table|column)|(?:relation|column|database|role) \S+ does not exist"
         r"|unknown (?:column|database)|pending migrations?|migrations? (?:\S+ )?(?:fail|pend)",
-        "its database lacks what it expects",
+        "its database lacks the schema that it expects",
         "Run the migrations, or roll back the last deployment.",
         quote=True,
     ),
@@ -49,10 +66,12 @@ PROGRAM = (
         "missing_setting",
         rf"KeyError: .{_VARIABLE}|unbound variable|parameter (?:null or )?not set"
         rf"|{_VARIABLE}.{{0,30}}\b(?:not (?:set|defined|found)|unset|must be set|required|missing)"
-        rf"|(?:missing|required|undefined).{{0,40}}(?:{_VARIABLE}|env\w* var)",
+        rf"|(?:missing|required|undefined).{{0,40}}(?:{_VARIABLE}|env\w* var)"
+        rf"|env\w* variable \S+ (?:is )?(?:not set|unset|required|missing)"
+        rf"|please set \W?{_VARIABLE}",
         "the setting or environment variable {culprit|that it needs} is missing",
         "Set it, with Environment= or in the service's environment file.",
-        matching(rf"({_VARIABLE})|(\w+): (?:unbound|parameter)"),
+        matching(rf"({_VARIABLE})|(\w+): (?:unbound|parameter)", r"variable \W?([A-Z]+)\b"),
         fatal_only=True,
     ),
     Signature(
@@ -112,13 +131,14 @@ PROGRAM = (
     Signature(
         "program_error",
         r"\b(?:Syntax|Indentation|Name|Type|Attribute|Index|Key|ZeroDivision|Reference|Range"
-        r"|Recursion|Assertion|NoMethod|StackOverflow|UnsupportedClassVersion)Error\b|syntax error"
+        r"|Recursion|Assertion|NoMethod|StackOverflow)Error\b|syntax error"
         r"|(?:NullPointer|NullReference|OutOfBounds|Arithmetic|ClassCast)Exception|deadlock!"
         r"|panic: runtime error|panicked at|assertion .{0,100}failed|division by zero",
         "of a bug in {culprit|its code}",
         "Roll back the last deployment, or fix the code that the stack trace names.",
         culprits.place_in_code,
         quote=True,
+        restart_helps=True,
         fatal_only=True,
     ),
 )

@@ -2,6 +2,7 @@
 
 from ops_common.clues import Output
 from ops_common.clues.lines import is_managers
+from ops_common.clues.startup import got_going
 from ops_common.results import Finding, Severity
 from ops_service_mgmt.health.facts import ServiceHealth
 
@@ -50,9 +51,14 @@ def output_of(facts: ServiceHealth, lines: list[str]) -> Output:
     return Output(facts.name, lines, facts.settings_files, facts.named_ports)
 
 
+def was_at_work(facts: ServiceHealth, lines: list[str]) -> bool:
+    return got_going(facts.name, facts.type, lines, facts.last_run_seconds)
+
+
 def own_words(facts: ServiceHealth, lines: list[str]) -> Finding | None:
     """The cause that its log names, with the unit's limit if that is what it ran into."""
-    if (found := output_of(facts, lines).finding(facts.condition)) is None:
+    found = output_of(facts, lines).finding(facts.condition, got_going=was_at_work(facts, lines))
+    if found is None:
         return None
     names = _LIMITS.get(found.cause or "", ())
     limits = ", ".join(

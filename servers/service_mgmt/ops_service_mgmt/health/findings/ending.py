@@ -6,8 +6,15 @@ from pathlib import Path
 from ops_common.clues import VERBS, quoting
 from ops_common.results import Finding
 from ops_common.words import count, duration, size
-from ops_service_mgmt.health.facts import EARLY_SECONDS, ServiceHealth, outlived_last_run
-from ops_service_mgmt.health.findings.base import finding, output_of, own_words, systemd_says
+from ops_service_mgmt.health.facts import ServiceHealth, outlived_last_run
+from ops_service_mgmt.health.findings.base import (
+    finding,
+    output_of,
+    own_words,
+    state_of,
+    systemd_says,
+    was_at_work,
+)
 from ops_service_mgmt.health.findings.setup import setup_failed
 from ops_service_mgmt.health.findings.starting import awaited, unmet_conditions
 from ops_service_mgmt.managers.exits import signal_name
@@ -19,6 +26,7 @@ _LIMIT_SIGNALS = {"SIGSYS": "SystemCallFilter", "SIGXCPU": "LimitCPU", "SIGXFSZ"
 def ended(facts: ServiceHealth) -> Iterator[Finding]:
     if facts.condition in ("failed", "looping"):
         yield _explain(facts)
+        yield from filter(None, [output_of(facts, _lines(facts)).second_fault()])
 
 
 def restarted(facts: ServiceHealth) -> Iterator[Finding]:
@@ -83,11 +91,6 @@ def _because(
     )
 
 
-def _ran_a_while(facts: ServiceHealth) -> bool:
-    """A program that fails as it starts will do so again."""
-    return facts.last_run_seconds is None or facts.last_run_seconds > EARLY_SECONDS
-
-
 def _signal(facts: ServiceHealth) -> str | None:
     if (ending := facts.last_exit) is None:
         return None
@@ -138,8 +141,7 @@ def _killed(facts: ServiceHealth) -> Finding | None:
 
 
 def _own_words(facts: ServiceHealth) -> Finding | None:
-    found = own_words(facts, _lines(facts))
-    return found and found.amended(restart_helps=found.restart_helps and _ran_a_while(facts))
+    return own_words(facts, _lines(facts))
 
 
 def _timed_out(facts: ServiceHealth) -> Finding | None:
@@ -175,7 +177,7 @@ def _crashed(facts: ServiceHealth) -> Finding | None:
         "crashed",
         f"{program} crashed and {how}",
         "Look at the core dump (coredumpctl), or roll back its last update.",
-        restart_helps=_ran_a_while(facts),
+        restart_helps=was_at_work(facts, _lines(facts)),
     )
 
 
@@ -196,17 +198,16 @@ def _unknown(facts: ServiceHealth) -> Finding:
     if ending and (ending.status or 0) >= 200:  # Not systemd's meaning: its setup went well.
         how = f"exited with status {ending.status}"
     limit = " and hit its start limit" if facts.start_limit and facts.start_limit.hit else ""
-    summary = f"{facts.name} {VERBS[facts.condition]} for an unknown cause: it {how}{limit}"
+    output = output_of(facts, _lines(facts))
+    found = output.unrecognised(facts.condition, f"it {how}{limit}")
     if ending and ending.step != "main":
         summary = f"{facts.name} cannot start: its {ending.step} command {ending.command} {how}"
-    last_words = output_of(facts, _lines(facts)).last_error()
-    return finding(
-        facts,
-        "unknown",
-        quoting(f"{summary}, after printing", last_words) if last_words else f"{summary}.",
-        "Read its log. If it logs to a file, add that under logs.sources.",
-        *_lines(facts)[-5:],
-    )
+        said = output.last_error()
+        found = found.amended(
+            summary=quoting(f"{summary}, after printing", said) if said else f"{summary}."
+        )
+    context = [line for line in _lines(facts)[-5:] if line not in found.evidence]
+    return found.amended(*context, state_of(facts))
 
 
 EXPLANATIONS: list[Callable[[ServiceHealth], Finding | None]] = [
