@@ -41,7 +41,10 @@ FAULTS = [
 # How each format writes a time, a line, and what ripgrep looks for to find its errors.
 FORMATS = {
     "text": ("%Y-%m-%dT%H:%M:%S", "@.{ms:03}Z {level} [worker-{w}] shop.orders: {message}"),
-    "traces": ("%Y-%m-%d %H:%M:%S", "@,{ms:03} [worker-{w}] {level} shop.Orders - {message}{trace}"),
+    "traces": (
+        "%Y-%m-%d %H:%M:%S",
+        "@,{ms:03} [worker-{w}] {level} shop.Orders - {message}{trace}",
+    ),
     "syslog": ("%b %e %H:%M:%S", "@ web-1 shop[{w}01]: {level} {message}"),
     "json": ("%Y-%m-%dT%H:%M:%S", '{{"time":"@.{ms:03}Z","level":"{level}","msg":{quoted}}}'),
     "access": (

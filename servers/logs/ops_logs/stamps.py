@@ -80,7 +80,9 @@ class Stamp:
     @cached_property
     def pattern(self) -> re.Pattern[bytes]:
         head = self.up_to_minute.format_map(_FIELDS)
-        whole = f"{self.before}(?P<head>{head}){self.seconds}(?P<tail>{_ZONE}{self.after}){_CLOSING}"
+        whole = (
+            f"{self.before}(?P<head>{head}){self.seconds}(?P<tail>{_ZONE}{self.after}){_CLOSING}"
+        )
         return re.compile(_SPACE.sub("(?:\\g<0>|\u00a0|\u202f|\u2009)", whole).encode())
 
 

@@ -29,14 +29,15 @@ class _Loader(yaml.SafeLoader):
 
     def scan_plain(self) -> yaml.ScalarToken:
         """YAML would take these for part of a name, and a rule would silently match nothing."""
-        token: yaml.ScalarToken = super().scan_plain()  # type: ignore[no-untyped-call]
+        mark = self.get_mark()
+        token = super().scan_plain()
         if "\N{NO-BREAK SPACE}" in token.value:
             problem = "there is a no-break space, as in text from a web page. Type a plain space"
         elif token.value.startswith(tuple("“”‘’")):
             problem = 'there is a typographic quote. Type a plain one: "'
         else:
             return token
-        raise yaml.MarkedYAMLError(problem=problem, problem_mark=token.start_mark)
+        raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
 
 
 def read_yaml(path: Path, model: type[Model]) -> Model:
