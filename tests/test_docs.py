@@ -35,6 +35,6 @@ def test_links_lead_somewhere(page):
 @each_page
 def test_example_settings_load(page, tmp_path):
     for example in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL):
-        if set(yaml.safe_load(example)) & Settings.model_fields.keys():
+        if any(key in yaml.safe_load(example) for key in Settings.model_fields):
             (tmp_path / "config.yaml").write_text(example)
             assert load_settings(tmp_path / "config.yaml").model_fields_set

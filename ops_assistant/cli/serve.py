@@ -64,7 +64,9 @@ def serve(
                 "in front of the hub, and set web.public_url to its https:// address."
             )
         if demo:
-            settings = stack.enter_context(demo_stage(settings))
+            from ops_logs.selection import searched_sources
+
+            settings = stack.enter_context(demo_stage(settings, searched_sources(settings.logs)))
         database = stack.enter_context(closing(Database(settings)))
         try:
             asyncio.run(_serve(with_model(settings, model), database, listener, demo, installed))

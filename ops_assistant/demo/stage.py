@@ -2,7 +2,7 @@
 
 import fcntl
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from ops_common.errors import UserError
 from ops_common.identity import os_account
 from ops_common.listening import listen
 from ops_common.settings import Settings, load_settings
+from ops_common.settings.logs import LogSource
 
 SERVICES = ("api", "web", "worker")
 SERVER_SECTIONS = ("access", "logs", "services")
@@ -27,8 +28,8 @@ The same in a terminal: {program} ask --config {settings} "why is api failing?"
 
 
 @contextmanager
-def demo_stage(settings: Settings) -> Iterator[Settings]:
-    """Yield `settings` with the demo's services in place of the host's."""
+def demo_stage(settings: Settings, host_logs: Mapping[str, LogSource]) -> Iterator[Settings]:
+    """Yield `settings` with the demo's services in place of the host's, and their logs added."""
     path = settings.state_file("config.yaml", "demo")
     folder = path.parent
     ports = _free_ports()
@@ -46,7 +47,8 @@ def demo_stage(settings: Settings) -> Iterator[Settings]:
             "supervisor_url": supervisor_url,
             "units": {n: {"health_url": f"http://127.0.0.1:{ports[n]}/health"} for n in SERVICES},
         }
-        written["logs"]["sources"] |= {n: {"paths": [f"{folder}/{n}.log"]} for n in SERVICES}
+        logs = {name: source.model_dump(mode="json") for name, source in host_logs.items()}
+        written["logs"]["sources"] = logs | {n: {"paths": [f"{folder}/{n}.log"]} for n in SERVICES}
         written["access"]["rules"] += [
             {"who": [os_account()], "allow": ["read"]},
             {"who": [os_account()], "allow": ["restart", "approve"], "services": list(SERVICES)},

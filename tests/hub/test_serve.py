@@ -23,6 +23,11 @@ def test_the_demo_signs_its_starter_in_and_leaves_nothing_running(tmp_path, how)
         assert "Traceback" not in hub.output
 
 
+def test_the_demo_needs_no_log_settings(tmp_path):
+    with RunningHub(tmp_path, logs={}) as hub:
+        assert "listening on" in hub.ask("alice", "/search listening")[-1]["answer"]
+
+
 def test_conversations_outlive_a_killed_hub(tmp_path):
     with RunningHub(tmp_path, demo=False) as hub:
         first = only(hub.ask("alice", "/memory"), "turn_ended")

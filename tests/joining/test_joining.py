@@ -132,6 +132,6 @@ def test_a_host_that_dialled_one_replica_answers_on_another(postgres, tmp_path):
 def test_the_demo_reaches_no_joined_host(tmp_path):
     with RunningHub(tmp_path, demo=False, host_name="hub") as real:
         joined(real, tmp_path / "host", "web-9")
-        assert "web-9" in real.ask("alice", "/disk")[-1]["answer"]
+        wait_until(lambda: "web-9" in real.ask("alice", "/disk")[-1]["answer"])
     with RunningHub(tmp_path, demo=True, host_name="hub") as demo:
         assert "web-9" not in demo.ask("alice", "/disk")[-1]["answer"]

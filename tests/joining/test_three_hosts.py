@@ -144,7 +144,7 @@ def test_a_cut_link_is_reported_and_heals(hub, machines):
 
     assert says("From 3 of 3 hosts.")
     ip(machines["hub"].namespace, "link set web-3 down")
-    assert says("Not every host answered:**\n\n- web-3: ")
+    assert says("Not every host answered:**\n- web-3: ")
     wait_until(lambda: "web-3\tnot connected" in hub.run("host", "list").stdout, 120)
     ip(machines["hub"].namespace, "link set web-3 up")
     wait_until(lambda: says("From 3 of 3 hosts."), 120)

@@ -23,7 +23,7 @@ FAILURES = {
     "a web page": (Raw("<html>", content_type="text/html"), "base_url"),
     "empty": (Raw(chunk("stop"), DONE), "empty"),
     "filtered": (Raw(WHOLE_CALL, chunk("content_filter"), DONE), "content filter"),
-    "a flood of calls": ([call("echo", text=str(n)) for n in range(100)], "100 calls"),
+    "a flood of calls": ([call("echo", text=str(n)) for n in range(100)], "more than 32 calls"),
     "endless text": (Raw(*[chunk(content="again " * 1000)] * 100, 600), "does not end"),
 }
 SILENCES = {

@@ -96,8 +96,8 @@ async def test_an_id_that_comes_again_is_replaced(chat, model):
         (Call("echo", "[" * 5000), "not valid JSON"),
         (Call("echo", '["a"]'), "must be a JSON object"),
         (call("read_log", lines="many"), "lines"),
-        (call("functions.run shell"), "Use: echo, read_log"),
-        (call(""), "Use: echo, read_log"),
+        (call("functions.run shell"), "Use: diagnose, echo, read_log"),
+        (call(""), "Use: diagnose, echo, read_log"),
     ],
 )
 async def test_a_bad_call_goes_back_to_the_model(chat_with, model, api, bad, complaint):

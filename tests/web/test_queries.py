@@ -23,7 +23,8 @@ def converse(db, owner, question, answer):
         TurnEnded(reason="answered", answer=answer, planner="built-in"),
     ]
     heading = stored.Heading(owner + question, owner, question)
-    stored.append(db, heading, [stored.Entry(n, heading.id, "t", e) for n, e in enumerate(events)])
+    entries = [stored.Entry(n, heading.id, "t", event) for n, event in enumerate(events)]
+    stored.append(db, (heading, entries))
 
 
 def test_search_finds_every_word_in_a_users_questions_and_answers(db):

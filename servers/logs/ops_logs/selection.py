@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from ops_common.errors import NotHereError
 from ops_common.results import Coverage, Gap, clip
 from ops_common.server import Server
-from ops_common.settings.logs import LogSource
+from ops_common.settings.logs import LogSettings, LogSource
 from ops_common.settings.services import short_name
 from ops_logs import journal
 from ops_logs.logfile import LogFile
@@ -24,6 +24,14 @@ _MOST_NAMES = 30
 _MOST_GAPS = 12
 
 
+def searched_sources(settings: LogSettings) -> dict[str, LogSource]:
+    """The files that a search of everything reads."""
+    if settings.sources is not None:
+        return settings.sources
+    repeated = SYSLOG_COPIES if settings.journal and not journal.unavailable() else ()
+    return {name: files for name, files in well_known_sources().items() if name not in repeated}
+
+
 class Selection(ExitStack):
     """Holds the files open until it is left."""
 
@@ -37,7 +45,7 @@ class Selection(ExitStack):
         settings = server.config.logs
         self._journal_gap = journal.unavailable() if settings.journal else None
         self.has_journal = settings.journal and not self._journal_gap
-        self._discovered = settings.sources is None
+        self._settings = settings
         sources = well_known_sources() if settings.sources is None else settings.sources
         self.sources = {name: source for name, source in sources.items() if self.may_read(name)}
         self._read: list[str] = []
@@ -91,11 +99,10 @@ class Selection(ExitStack):
             gaps[_MOST_GAPS:] = [Gap(what=f"{len(rest)} more", reason="partial", detail=detail)]
         return Coverage(read=_abridged(self._read), gaps=gaps)
 
-    def _chosen(self) -> dict[str, LogSource]:
-        sources = self.sources.items()
-        if self._discovered and self.has_journal and self._service in ("", journal.KERNEL):
-            sources = {n: source for n, source in sources if n not in SYSLOG_COPIES}.items()
-        return {name: source for name, source in sources if self._service in ("", short_name(name))}
+    def _chosen(self) -> list[str]:
+        in_journal_too = self._service in ("", journal.KERNEL)
+        names = searched_sources(self._settings) if in_journal_too else self.sources
+        return [n for n in self.sources if n in names and self._service in ("", short_name(n))]
 
     def _journal_pieces(self, *, has_files: bool) -> list[Piece]:
         entries = self.open_journal(self._service, needed=not has_files)

@@ -31,7 +31,8 @@ def newest_entries(unit: str) -> Generator[Entry, None, None]:
 
     _checked(library.sd_journal_open(byref(journal), _LOCAL_ONLY))
     try:
-        for matches in ([f"_SYSTEMD_UNIT={unit}"], [f"UNIT={unit}", "_PID=1"]):
+        # "Failed at step" comes from a child of systemd, often gone before its unit is looked up.
+        for matches in ([f"_SYSTEMD_UNIT={unit}"], [f"UNIT={unit}", "_UID=0"]):
             for match in matches:
                 _checked(library.sd_journal_add_match(journal, match.encode(), c_size_t(0)))
             _checked(library.sd_journal_add_disjunction(journal))

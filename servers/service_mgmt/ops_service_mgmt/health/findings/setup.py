@@ -113,8 +113,9 @@ def _why_not_runnable(program: str, error: str | None) -> str:
         return "is on a filesystem that is mounted noexec, so permission is denied"
     if not runnable:
         return "is not executable: permission is denied"
-    if error == "No such file or directory" and first_line.startswith("#!"):
-        if first_line.endswith("\r"):
+    shebang = re.match(r"#! *([^ \0]+)", first_line)
+    if shebang and not os.access(shebang[1], os.F_OK):
+        if shebang[1].endswith("\r"):
             return "has Windows line endings (CRLF), so its interpreter is not found"
-        return f"needs the interpreter {first_line[2:].strip().split(' ')[0]}, which is missing"
+        return f"needs the interpreter {shebang[1]}, which is missing"
     return _lapse(error, "cannot be run")
