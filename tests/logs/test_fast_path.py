@@ -30,6 +30,7 @@ MESSAGES = [
     *('"GET /order HTTP/1.1" 503 1', "E tag: no order", '{"level":50,"msg":"order"}'),
     'ERROR lost\nTraceback (most recent call last):\n  File "order.py", line 1\nKeyError: 1',
     "FATAL down\njava.io.IOException: order\n\tat a.B.c(B.java:1)",
+    "ERROR x\nTypeError: y\n    at a (a.js:1)\n    at order (b.js:2)\n  at c\nCaused by: z\n\tat d",
 ]
 
 

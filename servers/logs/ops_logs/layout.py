@@ -61,6 +61,8 @@ class Layout:
             return Record(line, message, time, structured.level_of(fields), stamped=True)
         stamp = self._find_stamp(line)
         if stamp is None:
+            if traces.FRAME.match(line):
+                return Record(line, line, 0, None, stamped=False)
             return Record.of(line, line, None, stamped=self._is_json(line))
         envelope = self._envelope and self._envelope.match(line, stamp.end())
         record = Record.of(line, line[(envelope or stamp).end() :], self.clock.read(stamp))

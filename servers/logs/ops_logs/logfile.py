@@ -8,6 +8,7 @@ from os import stat_result
 from pathlib import Path
 
 from ops_common.settings.logs import LogSource
+from ops_logs import traces
 from ops_logs.content import ESCAPE, PlainContent, clean, open_content
 from ops_logs.layout import Layout
 from ops_logs.needles import Needle
@@ -134,7 +135,7 @@ class LogFile:
                 next_end = block.find(b"\n", end)
                 if is_anchor(block[end:next_end]):
                     break
-                end = next_end + 1
+                end = traces.past_indented(block, next_end + 1)
             line = read(block[start : line_end - 1])
             continues = line.may_continue() if line.writer else line.is_addendum()
             if end == line_end and line.time and not continues:
@@ -148,7 +149,7 @@ class LogFile:
         return records
 
     def _records_in(self, block: bytes, start: int, end: int, next_offset: int) -> list[Record]:
-        lines = block[start : end - 1].split(b"\n")
+        lines = traces.split_lines(block[start:end])
         parsed = list(map(self.layout.read, lines))
         for record, position in zip(parsed, _starts(lines, start), strict=False):
             record.position = position

@@ -87,12 +87,13 @@ class _Draft:
     def __init__(self, head: Record) -> None:
         self._head = head
         self._rest: list[Record] = []
+        self._lines = 1
         self._last_words = head.message
         self._has_trace = traces.FRAME.match(head.message) is not None
 
     def takes(self, line: Record) -> bool:
         head = self._head
-        if len(self._rest) >= MOST_LINES:
+        if self._lines >= MOST_LINES:
             return False
         if line.stamped:
             if line.writer != head.writer or abs(line.time - head.time) > TRACE_SECONDS:
@@ -113,6 +114,7 @@ class _Draft:
         if not (self._rest or self._head.level or traces.CONTINUATION.match(line.message)):
             self._head.level = line.level
         self._rest.append(line)
+        self._lines += line.text.count(b"\n") + 1
         self._has_trace = self._has_trace or traces.FRAME.match(line.message) is not None
         if line.message.strip():
             self._last_words = line.message

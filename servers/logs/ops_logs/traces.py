@@ -33,6 +33,19 @@ _ADDENDUM = re.compile(
     rb"(?:(?:DETAIL|HINT|STATEMENT|CONTEXT|QUERY):  |PHP (?:Stack trace| +\d+\. ))"
 )
 _CAUSE = re.compile(rf"^(?:Caused by: )?((?:{_EXCEPTION}).*)".encode(), re.MULTILINE)
+_LINE_OR_FRAMES = re.compile(rb"((\t+|  +)at .*(?:\n\2at .*){0,49}|.*)\n")
+_INDENTED_LINES = re.compile(rb"(?:(?:\t|  ).*\n)*+")
+
+
+def split_lines(text: bytes) -> list[bytes]:
+    """The lines of `text`, which ends with one. A run of frames is read as one, for speed."""
+    return [line for line, _ in _LINE_OR_FRAMES.findall(text)]
+
+
+def past_indented(text: bytes, start: int) -> int:
+    """The start of the first line from `start` on that is not indented."""
+    found = _INDENTED_LINES.match(text, start)
+    return found.end() if found else start
 
 
 def is_addendum(line: bytes, start: int = 0) -> bool:
