@@ -17,10 +17,11 @@ import sys
 import time
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psutil
 
-from tests.support.program import call, stdio_client, write_settings
+from tests.support.program import call, stdio_client, wait_until, write_settings
 from tests.support.systemd_host import SystemdHost
 
 SECONDS_PER_GIGABYTE = 86_400
@@ -53,6 +54,11 @@ FORMATS = {
     ),
 }
 ERRORS = dict.fromkeys(FORMATS, "ERROR|FATAL") | {"access": '" 5[0-9][0-9] '}
+# How a service writes a line, and what journalctl looks for to find its errors.
+JOURNALS = {
+    "levels": ("{level} {message}", "error|fatal"),
+    "no levels": ("{message}", "error|fatal|fail|refused|cannot"),
+}
 TRACE = "\njava.io.IOException: broken pipe" + "".join(
     f"\n\tat com.shop.orders.Step{depth}.run(Step{depth}.java:{depth + 40})" for depth in range(20)
 )
@@ -118,7 +124,8 @@ async def ours(connect, tool, **arguments):
             started = time.perf_counter()
             result = await call(client, tool, **arguments)
             times.append(time.perf_counter() - started)
-            memory = max(map(peak_megabytes, psutil.Process().children(recursive=True)))
+            children = psutil.Process().children(recursive=True)
+            memory = max(peak_megabytes(it) for it in children if it.name() == "ops-assistant")
     assert result["total"], result
     assert not result["coverage"]["gaps"], result["coverage"]
     return min(times), memory
@@ -168,24 +175,31 @@ async def measure_archives(folder):
         path.unlink()
 
 
-async def measure_journal(folder):
-    with SystemdHost(folder) as host:
-        host.write("/srv/lines", "\n".join([RARE, *make_lines("{level} {message}", 500_000), ""]))
-        host.add_unit(
-            "shop.service",
-            "[Service]\nType=oneshot\nLogRateLimitIntervalSec=0\nExecStart=cat /srv/lines\n",
-        )
-        host.run("systemctl", "start", "shop")
-        host.run("journalctl", "--sync")
+def fill_journal(host, template, entries=500_000):
+    lines = [RARE, *make_lines(template, entries - 1), ""]
+    host.write("/srv/lines", "\n".join(lines))
+    host.write("/etc/systemd/journald.conf", "[Journal]\nRateLimitBurst=0\nStorage=persistent\n")
+    host.run("systemctl", "restart", "systemd-journald")
+    host.run("journalctl", "--flush")
+    host.add_unit("shop.service", "[Service]\nExecStart=tail -n +1 -f /srv/lines\n")
+    host.run("systemctl", "start", "shop")
+    count = "journalctl --quiet --output=cat _SYSTEMD_UNIT=shop.service | wc -l"
+    wait_until(lambda: int(host.run("sh", "-c", count).stdout) == entries, 600)
+
+
+async def measure_journal(folder, kind):
+    template, errors = JOURNALS[kind]
+    with TemporaryDirectory(dir=folder) as root, SystemdHost(root) as host:
+        fill_journal(host, template)
         search, grep = "search_log_by_keyword", "journalctl --case-sensitive=no --grep"
         for question, tool, arguments, command in (
-            ("errors of 30 minutes", "get_recent_errors", {}, f"{grep} 'error|fatal' -S -30m"),
+            ("errors of 30 minutes", "get_recent_errors", {}, f"{grep} '{errors}' -S -30m"),
             ("newest 50", search, {"keyword": COMMON}, f"{grep} {COMMON} -n 50"),
             ("rare word", search, {"keyword": RARE}, f"{grep} {RARE}"),
         ):
             measured = await ours(lambda: host.stdio_client("logs"), tool, **arguments)
             theirs = peer(command, lambda shell, **_: host.run(*shell))
-            report(f"journal: {question}", measured, theirs)
+            report(f"journal, {kind}: {question}", measured, theirs)
 
 
 async def main():
@@ -202,8 +216,8 @@ async def main():
             await measure_archives(folder)
         else:
             await measure_file(folder, kind, options.gigabytes)
-    if options.journal:
-        await measure_journal(folder)
+    for kind in JOURNALS if options.journal else ():
+        await measure_journal(folder, kind)
 
 
 if __name__ == "__main__":

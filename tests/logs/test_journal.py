@@ -9,6 +9,10 @@ pytestmark = pytest.mark.anyio
 API = """
 import sys
 print("INFO started with 0 errors")
+print('{"time":"2026-03-01T10:00:00Z","level":"info","msg":"retry failed"}')
+print("2026-03-01 10:00:00,123 [INFO] retry failed")
+print('ts=1772359200 level=info msg="retry failed"')
+print('{"level":"error","msg":"lost INFO ","was":{"level":"info"}}')
 print("listening, password=hunter2secret")
 print("\\x1b[31mERROR\\x1b[0m payment declined for order 17")
 print("long " + "x" * 5000 + " needle-at-the-end")
@@ -58,6 +62,7 @@ async def test_errors_come_from_plain_output_priorities_and_systemd(client):
         ("gave up: IOException", "error"),
         ('<*> "GET <*>" <*>', "error"),
         ("lost", "error"),
+        ("lost INFO", "error"),
         ("连接失败", "error"),
         ("the pump is dry", "critical"),
         ("payment declined for order <*>", "error"),
@@ -65,7 +70,7 @@ async def test_errors_come_from_plain_output_priorities_and_systemd(client):
         ("api.service: Main process exited, code=exited, status=<*>", "error"),
         ("api.service: Failed with result 'exit-code'.", "error"),
     }
-    assert errors["total"] == 9
+    assert errors["total"] == 10
     assert {group["source"] for group in errors["groups"]} == {"api"}
     assert errors["coverage"] == {"read": ["journal", "api"], "gaps": []}
 
@@ -82,6 +87,10 @@ async def test_a_name_covers_both_the_source_and_the_unit(client):
         "ERROR payment declined for order 17",
         "2026-03-01T10:00:00Z INFO written to the file, order 16",
     ]
+
+
+async def test_a_keyword_is_found_in_harmless_lines(client):
+    assert len(await texts(client, "retry failed")) == 3
 
 
 async def test_a_long_message_is_found(client):

@@ -31,9 +31,15 @@ UNIT_NAME = re.compile(r"\w[\w:.@\\-]{0,250}", re.ASCII)
 _FOLDERS = (Path("/var/log/journal"), Path("/run/log/journal"))
 _FIELDS = "MESSAGE,PRIORITY,SYSLOG_IDENTIFIER,UNIT,COREDUMP_UNIT,_SYSTEMD_UNIT,_PID,_UID,_TRANSPORT"
 _UNIT_KINDS = (".service", ".socket", ".timer", ".mount", ".scope", ".path", ".slice", ".target")
+# Most entries state early on that they are harmless, which spares journalctl the other patterns.
+_NOT_CALM = (
+    r"(?!(?:\[?\d[\d :.,TZ+/\[\]-]*+|\[)?(?-i:INFO|DEBUG)[ \]:]"
+    r'|(?:(?:time|ts)=(?:"[^"]*+"|\S++) )?level=(?i:info|debug) '
+    r'|\{(?:"\w++": ?(?:"[^"]*+"|[\d.]++), ?){0,2}"level": ?"(?i:info|debug)")'
+)
 # Each line of a trace is an entry of its own, and so is the line that it belongs to.
 _TRACE_LINES = (
-    rf"(?-i:{traces.CONTINUATION_PATTERN}"
+    rf"{_NOT_CALM}(?-i:{traces.CONTINUATION_PATTERN}"
     r"|(?:[^EFC\x1b]*+.)*?[^EFC\x1b]*+(?:ERROR|FATAL|CRITICAL|\x1b))"
 )
 
@@ -211,9 +217,8 @@ def _at_any_word(patterns: Sequence[str]) -> str:
     words = "|".join(f"{first}(?:{'|'.join(rest)})" for first, rest in endings.items())
     # A word starts after a separator, or at a capital, as in KeyError and IOException.
     step = r"(?-i:[A-Z]?[a-z0-9]++|[A-Z]++(?![a-z])|[\s\S])"
-    return (
-        f"(?>{step})*?(?:(?=[a-z]{{2}})(?:{words})|(?![a-z]{{2}}|\\d\\w{{3}})(?:{'|'.join(signs)}))"
-    )
+    cue = f"(?=[a-z]{{2}})(?:{words})|(?![a-z]{{2}}|\\d\\w{{3}})(?:{'|'.join(signs)})"
+    return f"{_NOT_CALM}(?>{step})*?(?:{cue})"
 
 
 def _found_by_its_secret(line: Record, needle: Needle) -> bool:
