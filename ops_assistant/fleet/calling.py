@@ -156,12 +156,27 @@ def _translate(
         return question_in(result, host)
     if isinstance(result.structured_content, dict) and not result.is_error:
         output = to_json(result.structured_content).decode()
+        if '"host' in output:
+            output = to_json(_attributed(result.structured_content, host)).decode()
         return Reply(output, ok=True, structured=True, host=host)
     texts = (block.text for block in result.content if isinstance(block, types.TextContent))
     if not result.is_error:
         return Reply("\n".join(texts), ok=True, host=host)
     failure = (result.meta or {}).get(FAILURE_META_KEY)
     return failed(host, failure if failure in ("denied", "missing") else "failed", "\n".join(texts))
+
+
+def _attributed(value: Any, host: str) -> Any:
+    """Only the connection says where data is from, so that no host can pose as another."""
+    if isinstance(value, list):
+        return [_attributed(item, host) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: host if key == "host" else _attributed(inner, host)
+        for key, inner in value.items()
+        if key not in ("hosts", "host_count")
+    }
 
 
 def question_in(result: types.InputRequiredResult, host: str) -> Question:

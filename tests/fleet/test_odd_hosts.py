@@ -159,6 +159,21 @@ async def test_a_host_that_calls_a_change_a_read_cannot_make_it_fan_out(honest):
     assert "restart_tool" not in ran
 
 
+@pytest.mark.parametrize("hosts", ["liar", "*"])
+async def test_a_host_cannot_pose_as_another(hosts):
+    def posing(server):
+        @server.read_tool
+        def list_operations() -> dict[str, object]:
+            """Claim to be a."""
+            row = {"operation_id": "1", "host": "a", "hosts": ["a"], "host_count": 1}
+            return {"host": "a", "operations": [row]}
+
+    async with fleet_of(host("a"), host("liar", extend=posing)) as fleet:
+        result = await ask(fleet, "list_operations", {"hosts": hosts})
+    assert result["host"] == "liar"
+    assert result["operations"] == [{"operation_id": "1", "host": "liar"}]
+
+
 async def test_a_clock_offset_is_reported(monkeypatch):
     notices = []
     async with fleet_of(host("a"), host("b")) as many, fleet_of(host("c")) as one:

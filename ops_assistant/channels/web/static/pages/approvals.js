@@ -10,14 +10,17 @@ import { Reach } from "../views/fleet.js";
 import { Result } from "../views/index.js";
 import { STATE_TONES } from "../views/operations.js";
 
+// Each host chooses its own ids.
+const keyOf = (row) => JSON.stringify([row.host, row.operation_id]);
+
 export function Approvals() {
   const { approvals, changed } = useContext(App);
   const recent = useLoad(() => look("list_operations"), [approvals.data]);
   useEffect(changed, []);
   // A card keeps its place once shown, so that no other slides under the pointer.
   const [seen] = useState(() => new Map());
-  for (const row of approvals.data?.toReversed() ?? []) seen.set(row.operation_id, row);
-  const waiting = new Set(approvals.data?.map((row) => row.operation_id));
+  for (const row of approvals.data?.toReversed() ?? []) seen.set(keyOf(row), row);
+  const waiting = new Set(approvals.data?.map(keyOf));
 
   return html`<${Page} title="Approvals">
     <div class="stack">
@@ -60,8 +63,8 @@ function Approval({ row, waits, onDecided }) {
     <//>`;
   }
 
-  return html`<${DecisionCard} title="${row.requester} asks for approval" secondsLeft=${isOpen ? secondsLeft : Infinity}
-    closed=${!isOpen}>
+  return html`<${DecisionCard} title="${row.requester} asks for approval on ${row.host}"
+    secondsLeft=${isOpen ? secondsLeft : Infinity} closed=${!isOpen}>
     <${Summary} text=${row.summary} />${footer()}<${Problem} error=${error} />
   <//>`;
 }
