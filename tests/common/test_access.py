@@ -73,3 +73,24 @@ def test_a_shared_rules_file_is_followed_too(tmp_path):
     assert access.allows(restarting("alice"))
     shared.write_text("rules: []")
     assert not access.allows(restarting("alice"))
+
+
+def test_a_name_in_both_files_has_the_members_of_both(tmp_path):
+    (tmp_path / "access.yaml").write_text("{groups: {sre: [bob]}, people: {alice: [asmith]}}")
+    own = RULES | {"file": "access.yaml", "people": {"alice": ["root"]}}
+    access = Access(load_settings(write_settings(tmp_path, access=own)))
+    assert access.current().people == {"alice": ("root", "asmith")}
+    assert access.allows(restarting("alice"))
+    assert access.allows(restarting("bob"))
+
+
+def test_a_broken_shared_file_keeps_the_old_guards_until_it_is_repaired(access, tmp_path):
+    shared = tmp_path / "access.yaml"
+    shared.write_text("rulez: []")
+    write_settings(tmp_path, access={"file": "access.yaml"}, services={"watch_seconds": 9})
+    for _ in range(2):
+        assert access.settings().services.watch_seconds == 3
+        assert access.allows(restarting("alice"))
+    shared.write_text("rules: []")
+    assert access.settings().services.watch_seconds == 9
+    assert not access.allows(restarting("alice"))

@@ -39,6 +39,8 @@ class Access:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._rules_file = settings.access.file
+        """As the settings on disk name it, even while it is broken."""
         self._seen = self._fingerprint()
         self._rules = _gather_rules(settings)
         self.problem: str | None = None
@@ -114,9 +116,9 @@ class Access:
 
     def _reload(self) -> None:
         try:
-            if self._settings.path:
-                self._settings = load_settings(self._settings.path)
-            self._rules = _gather_rules(self._settings)
+            settings = load_settings(self._settings.path) if self._settings.path else self._settings
+            self._rules_file = settings.access.file
+            self._settings, self._rules = settings, _gather_rules(settings)
         except UserError as error:
             self.problem = str(error)
             log.error("access rules are broken; keeping the old ones", problem=self.problem)
@@ -126,9 +128,7 @@ class Access:
 
     def _fingerprint(self) -> list[bytes | None]:
         # The content, not the time stamp: two quick saves can share one.
-        return [
-            _content(path) for path in (self._settings.path, self._settings.access.file) if path
-        ]
+        return [_content(path) for path in (self._settings.path, self._rules_file) if path]
 
 
 def written(rule: Rule) -> str:
@@ -157,8 +157,16 @@ def _gather_rules(settings: Settings) -> AccessRules:
     if not any("read" in rule.allow for rule in rules):
         rules += (_owner_reads(),)
     return AccessRules(
-        groups=shared.groups | own.groups, people=shared.people | own.people, rules=rules
+        groups=_joined(own.groups, shared.groups),
+        people=_joined(own.people, shared.people),
+        rules=rules,
     )
+
+
+def _joined(
+    own: dict[str, tuple[str, ...]], shared: dict[str, tuple[str, ...]]
+) -> dict[str, tuple[str, ...]]:
+    return {name: own.get(name, ()) + shared.get(name, ()) for name in own | shared}
 
 
 def _grants(rule: Rule, request: Request, access: AccessRules) -> bool:
