@@ -6,11 +6,13 @@ from contextlib import suppress
 
 import uvicorn
 
+from ops_common.shield import shield
+
 TICKS_PER_SECOND = 10
 
 
 class WatchedServer(uvicorn.Server):
-    """Outside a unit of `Type=notify`, this is a plain uvicorn server."""
+    """A uvicorn server that reports to a unit of `Type=notify`, and cuts no restart short."""
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
@@ -23,6 +25,7 @@ class WatchedServer(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         _notify(b"STOPPING=1")
+        await shield.close()
         await super().shutdown(sockets)
 
 

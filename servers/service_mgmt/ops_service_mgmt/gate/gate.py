@@ -1,7 +1,7 @@
 """Takes an operation from its request to its end. Every client, channel and command uses this."""
 
 from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 from typing import NoReturn
 
@@ -9,6 +9,7 @@ import structlog
 
 from ops_common.errors import NotHereError, UserError
 from ops_common.settings.services import short_name
+from ops_common.shield import shield
 from ops_service_mgmt.gate.act import Progress, carry_out
 from ops_service_mgmt.gate.audit import Event
 from ops_service_mgmt.gate.database import Database, RecordError
@@ -16,8 +17,8 @@ from ops_service_mgmt.gate.drafting import draft, how_to_approve, same_request
 from ops_service_mgmt.gate.operation import UNDER_WAY, WAITING, Actor, Operation
 from ops_service_mgmt.gate.people import require_say
 from ops_service_mgmt.gate.plan import require_as_summarised, review
-from ops_service_mgmt.gate.shield import uninterrupted
 from ops_service_mgmt.gate.store import OvertakenError, Store, event_of
+from ops_service_mgmt.gate.vital import runs_this_process
 from ops_service_mgmt.gate.watch import Watcher
 from ops_service_mgmt.host import Host
 from ops_service_mgmt.managers.base import Action
@@ -65,7 +66,7 @@ class Gate:
         self, actor: Actor, operation_id: str, yes: bool, progress: Progress, *, in_client: bool
     ) -> Operation:
         """Take a person's answer. After the last yes that it needs, carry the operation out."""
-        with uninterrupted(), ExitStack() as held:
+        with shield.uninterrupted(), ExitStack() as held:
             operation = await self.get(operation_id)
             async with self._recording_refusal(event_of(operation, actor)):
                 if operation.state not in (("asked",) if in_client else WAITING):
@@ -136,7 +137,9 @@ class Gate:
             await self.store.move(operation, "denied", str(error), actor)
             raise
         if not needs_another:
-            return await carry_out(self.host, self.store, operation, plan.service, progress)
+            ends_us = any(runs_this_process(part.service) for part in plan.parts)
+            with shield.lowered() if ends_us else nullcontext():
+                return await carry_out(self.host, self.store, operation, plan.service, progress)
         message = how_to_approve(self.host, waiting, f"{actor.user} confirmed, and the")
         seconds = self.host.access.settings().services.approval_seconds
         expires_at = datetime.now(UTC) + timedelta(seconds=seconds)

@@ -23,7 +23,7 @@ VITAL_PATTERNS = f"{_LOGIN} {_NETWORK} {_SYSTEM} ops-assistant*".split()
 def why_vital(service: Service) -> str | None:
     if service.host_action:
         return f"its end can make the host {service.host_action}"
-    if _runs_this_process(service):
+    if runs_this_process(service):
         return "the assistant itself runs in it"
     if any(map(is_vital_name, service.names)):
         return "its loss can cut off the host or the assistant"
@@ -34,7 +34,7 @@ def is_vital_name(name: str) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in VITAL_PATTERNS)
 
 
-def _runs_this_process(service: Service) -> bool:
+def runs_this_process(service: Service) -> bool:
     import psutil
 
     with suppress(OSError):
