@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
@@ -18,7 +18,7 @@ from ops_assistant.fleet import calling
 from ops_assistant.fleet.calling import Failure, failed
 from ops_assistant.fleet.connection import START_SECONDS, Connection
 from ops_common.errors import UserError
-from ops_common.identity import HubKey
+from ops_common.identity import Caller, HubKey
 
 HANDLES = ("ref", "next_cursor")
 HANDLE_SEPARATOR = "::"
@@ -92,6 +92,20 @@ class Host:
         if isinstance(reply, Question):
             return failed(self.name, "failed", f"{invocation.name} needs an answer.")
         return self._sign_handles(reply) if signed and reply.structured else reply
+
+    async def readable(self, caller: Caller, services: Iterable[str]) -> set[str | None] | None:
+        """Those of `services` that the host's own rules let `caller` read, or None if it cannot
+        say. In the set, None stands for the host as a whole."""
+        check = Invocation(caller, "check_read_access", {"services": list(services)})
+        for connection in self.connections:
+            reply = await calling.call(
+                connection, check, self.key, self._set_clock, repeatable=True
+            )
+            if isinstance(reply, Failure) and reply.reason == "denied":
+                return set()
+            if isinstance(reply, Reply) and reply.ok:
+                return {None, *data_in(reply).get("services", ())}
+        return None
 
     async def _diagnose(self, invocation: Invocation, signed: bool) -> Reply:
         async def step(tool: str, arguments: dict[str, Any]) -> Reply | Question:

@@ -49,13 +49,13 @@ class Machine:
         self.configure()
         self.url = stack.enter_context(serving(self.config, "status", "logs", "service"))
 
-    def configure(self, **services):
+    def configure(self, rules=RULES, **services):
         usual = {"manager": "supervisor", "supervisor_url": self._supervisor, "watch_seconds": 0.3}
         self.config = write_settings(
             self.folder,
             host_name=self.name,
             auth={"hub_key": self._hub_key},
-            access={"rules": RULES},
+            access={"rules": rules},
             logs={"journal": False, "sources": {"shop": {"paths": "shop.log"}}},
             services=usual | {"cooldown": {"within_seconds": 0}} | services,
         )

@@ -1,7 +1,10 @@
 """The investigations, as the web page lists them."""
 
+import asyncio
 import math
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 
 from fastapi import APIRouter
@@ -9,12 +12,15 @@ from pydantic import BaseModel
 
 from ops_assistant.channels.alerts import wording
 from ops_assistant.channels.web.callers import SignedIn, TheHub
+from ops_assistant.hub import Hub
 from ops_assistant.store import alerts as stored
 from ops_assistant.store.alerts import Alert, Investigation
 from ops_common.access import Request
+from ops_common.identity import Caller
 from ops_common.results import Finding
 
 PAGE_SIZE = 50
+HOST_SECONDS = 3
 
 MayRead = Callable[[str, str | None], bool]
 
@@ -49,29 +55,57 @@ async def list_investigations(hub: TheHub, caller: SignedIn, before: float | Non
         return hub.access.allows(Request(caller, "read", host, service))
 
     found = await hub.database.run(stored.newest, before or math.inf, PAGE_SIZE)
+    # The findings were read with the sender's rights, so each host has the last word on these.
+    wanted: dict[str, set[str | None]] = defaultdict(set)
+    for each in found:
+        for finding in _findings(each):
+            if each.host and may_read(each.host, finding.service):
+                wanted[each.host].add(finding.service)
+    answers = await asyncio.gather(*(_readable(hub, caller, *item) for item in wanted.items()))
+    readable = dict(zip(wanted, answers, strict=True))
+    listed = (_shown(each, may_read, readable.get(each.host or "", set())) for each in found)
     return Page(
-        investigations=[shown for each in found if (shown := _shown(each, may_read)).alerts],
+        investigations=[shown for shown in listed if shown.alerts],
         before=found[-1].created_at if len(found) == PAGE_SIZE else None,
     )
 
 
-def _shown(investigation: Investigation, may_read: MayRead) -> Shown:
-    host, report = investigation.host, investigation.report
-    found = report.findings if report else ()
-    findings = [finding for finding in found if host and may_read(host, finding.service)]
+async def _readable(
+    hub: Hub, caller: Caller, name: str, services: set[str | None]
+) -> set[str | None] | None:
+    if host := hub.fleet.hosts.get(name):
+        with suppress(TimeoutError):
+            async with asyncio.timeout(HOST_SECONDS):
+                allowed = await host.readable(caller, filter(None, services))
+                return None if allowed is None else allowed & services
+    return None
+
+
+def _findings(investigation: Investigation) -> tuple[Finding, ...]:
+    return investigation.report.findings if investigation.report else ()
+
+
+def _shown(
+    investigation: Investigation, may_read: MayRead, readable: set[str | None] | None
+) -> Shown:
+    found, allowed = _findings(investigation), readable or set()
+    findings = [finding for finding in found if finding.service in allowed]
     restart = wording.service_to_restart(investigation)
+    note = wording.note(investigation)
+    if len(findings) < len(found):
+        note = (
+            "The findings are hidden until the host can say whether you may read them."
+            if readable is None
+            else "Some findings are about services that you may not read."
+        )
     return Shown(
         id=investigation.id,
-        host=host,
+        host=investigation.host,
         service=investigation.service,
         created_at=investigation.created_at,
         resolved_at=investigation.resolved_at,
         alerts=[alert for alert in investigation.alerts if may_read(alert.host, alert.service)],
         findings=findings,
-        note=(
-            "Some findings are about services that you may not read."
-            if len(findings) < len(found)
-            else wording.note(investigation)
-        ),
-        restart=restart if host and restart and may_read(host, restart) else None,
+        note=note,
+        restart=restart if restart in allowed else None,
     )

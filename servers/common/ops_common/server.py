@@ -38,7 +38,7 @@ from ops_common.access import Access, AccessDeniedError, Request
 from ops_common.errors import NotHereError, UserError
 from ops_common.identity import TOKEN_META_KEY, Caller, verify_hub_token
 from ops_common.output_schemas import flattened
-from ops_common.results import clip
+from ops_common.results import Model, clip
 from ops_common.secrets import stored_secret
 from ops_common.settings import Settings
 from ops_common.settings.access import Right
@@ -71,6 +71,10 @@ _LISTS: tuple[CacheableMethod, ...] = (
 _READS_DATA = frozenset({"resources/read", "completion/complete"})
 
 
+class Readable(Model):
+    services: list[str]
+
+
 def current_caller() -> Caller:
     return _caller.get()
 
@@ -96,6 +100,7 @@ class Server(MCPServer[None]):
         """Entered while the server runs: connections, samplers and other background work."""
         self._owner = owner
         self._unlisted: set[str] = set()
+        self.unlisted_tool(self.check_read_access)
 
     def read_tool(self, function: Function) -> Function:
         """Register a tool that changes nothing. Its docstring is its description."""
@@ -132,6 +137,12 @@ class Server(MCPServer[None]):
 
     def require_read(self, service: str | None = None) -> None:
         self.access.require(self._reading(service))
+
+    async def check_read_access(self, services: list[str]) -> Readable:
+        """For a hub that shows one person what it has read for another."""
+        self.require_read()
+        host = self.config.host_name
+        return Readable(services=self.access.readable(current_caller(), host, services))
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
