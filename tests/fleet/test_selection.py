@@ -120,3 +120,34 @@ def test_a_question_names_its_hosts(question, order):
 )
 def test_a_restart_on_hosts_is_never_guessed(question):
     assert "restart" not in [order.command for order in routed(question)]
+
+
+@pytest.mark.parametrize(
+    "hosts",
+    [
+        "web-* except web-2",
+        "web-* !web-2",
+        "web-* but not zeus",
+        "all hosts in staging",
+        "web-* env=staging",
+        "role=api 2 at a time except web-2",
+        "web-* new key, skip web-2",
+        "web-* 除了 web-2",
+    ],
+)
+def test_words_that_leave_hosts_out_never_pass_for_a_reason(hosts):
+    with pytest.raises(UserError, match="Write the hosts as one list"):
+        routed(f"/restart api on {hosts}")
+
+
+@pytest.mark.parametrize(
+    ("words", "hosts", "reason"),
+    [
+        ("all hosts", "all", None),
+        ("web-*,!web-2 new key", "web-*,!web-2", "new key"),
+        ("web-* because only web-2 works", "web-*", "because only web-2 works"),
+        ("web-2 not answering", "web-2", "not answering"),
+    ],
+)
+def test_a_reason_may_follow_the_hosts(words, hosts, reason):
+    assert routed(f"/restart api on {words}") == [Order("restart", "api", None, reason, hosts)]

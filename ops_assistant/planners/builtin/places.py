@@ -22,7 +22,14 @@ _EVERYWHERE = re.compile(
     rf"|the (?:whole )?fleet|everywhere)\b|在?(?:所有|全部|每台)的?{_CHINESE_NOUN}(?:上的?|的)?",
     _FLAGS,
 )
-_AFTER_ON = re.compile(r"(?:^|\s)on (\S+(?:(?:(?<=,) | and )\S+)*)")
+_AFTER_ON = re.compile(r"(?:^|\s)on (\S+(?:(?:(?<=,) | and )\S+)*)(?:(?<= all) hosts\b)?")
+_NARROWING = re.compile(
+    r"(?<!\S)!\w|\b(?:except|excluding|exclude|skip(?:ping)?|only|but not|not (?:on|in)"
+    r"|other than|apart from|leav(?:e|ing) out)\b|除了|除外|排除|跳过|^[,(-]? ?(?:"
+    rf"(?:in|at|on|of|from|with|without|where|but|not|minus|besides|{_NOUN})\b"
+    rf"|除|在|(?:{_GLOB_OR_LABEL}|{_NUMBERED}){_END})",
+    _FLAGS,
+)
 _BATCH = re.compile(
     r",? ?(?:(\d{1,4}|one|two|three) at a time|in batches of (\d{1,4})|one by one)\b"
     r"|[，,]? ?每[次批] ?(\d{1,4}) ?台",
@@ -80,6 +87,11 @@ def split_on(text: str, *, first: bool = False) -> tuple[str | None, str]:
         hosts = ",".join(filter(None, re.split(r",| and | ", found[1])))
         return hosts, f"{text[: found.start()]} {text[found.end() :]}".strip()
     return None, text
+
+
+def may_narrow(hosts: str, following: str) -> bool:
+    """Whether the words after a choice of several hosts could be meant to leave some out."""
+    return bool(re.search(r"[*?\[=,!]|^all$", hosts) and _NARROWING.search(following))
 
 
 def split_last_on(keyword: str, known: KnownHosts) -> tuple[str | None, str]:

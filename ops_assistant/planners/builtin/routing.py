@@ -8,6 +8,7 @@ from ops_assistant.planners.builtin.commands import COMMANDS, Order
 from ops_assistant.planners.builtin.periods import split_period
 from ops_assistant.planners.builtin.places import (
     KnownHosts,
+    may_narrow,
     split_batch,
     split_hosts,
     split_last_on,
@@ -237,6 +238,11 @@ def _with_hosts(order: Order, rest: str, known_hosts: KnownHosts) -> tuple[Order
         service, _, tail = " ".join(rest.split()).partition(" ")
         hosts, tail = split_on(tail, first=True)
         batch_size, tail = split_batch(tail, first=True)
+        if hosts and may_narrow(hosts, _REASON.split(f" {tail}")[0].strip()):
+            raise UserError(
+                "Write the hosts as one list, such as web-*,!web-1 or web-*,env=staging. If the "
+                'words after them are the reason, start it with "because". Nothing was done.'
+            )
         return replace(order, hosts=hosts, batch_size=batch_size), f"{service} {tail}"
     if order.command == "search":
         hosts, rest = split_last_on(rest, known_hosts)
