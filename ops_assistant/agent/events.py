@@ -38,6 +38,7 @@ class TurnStarted(Frozen):
     type: Literal["turn_started"] = "turn_started"
     user: str
     text: str
+    via: str = ""
 
 
 class TextDelta(Frozen):

@@ -20,9 +20,10 @@ from ops_assistant.store.conversations import Entry, Heading
 from ops_assistant.store.database import Database
 from ops_assistant.store.errors import DatabaseError
 from ops_assistant.store.peers import RECONNECTED
+from ops_common.access import AccessDeniedError
 from ops_common.background import in_background
 from ops_common.errors import UserError
-from ops_common.identity import Caller
+from ops_common.identity import VIA_TOKEN, Caller
 from ops_common.results import clip
 from ops_common.text import one_line
 
@@ -88,7 +89,7 @@ class Conversations:
         async with conversation.writing():
             if list(self._tasks.values()).count(caller.user) >= MAX_OPEN_TURNS_PER_USER:
                 raise BusyError("Too many of your questions are open. Wait for one, or stop one.")
-            started = TurnStarted(user=caller.user, text=text)
+            started = TurnStarted(user=caller.user, text=text, via=caller.via)
             return self._run(conversation, conversation.new_turn(), caller, started)
 
     async def answer(
@@ -99,6 +100,11 @@ class Conversations:
         while True:
             async with conversation.writing():
                 turn = _turn_awaiting(conversation, answer.confirmation_id)
+                # A model in an IDE can hold a token, and must not answer what a person was asked.
+                if caller.via == VIA_TOKEN and turn.of(TurnStarted)[0].via != VIA_TOKEN:
+                    raise AccessDeniedError(
+                        "A token answers only what was asked with a token. Answer in the page."
+                    )
                 if (task := conversation.running.get(turn.id)) is None:
                     return self._run(conversation, turn, caller, answer)
             await asyncio.wait([task])  # The turn's other calls finish first.

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from itertools import takewhile
 
+import httpx2
 import pytest
 
 from tests.support.hub import confirmation_path, of_type, only, parse_events
@@ -72,6 +73,16 @@ def test_a_no_restarts_nothing_and_closes_the_question(hub):
     again = hub.http.post(confirmation_path(asked), json=yes, headers=hub.headers("alice"))
     assert again.status_code == 409
     assert hub.pid_of("web") == before
+
+
+def test_a_token_cannot_answer_what_a_browser_was_asked(hub):
+    with httpx2.Client(base_url=hub.url, timeout=60) as browser:
+        browser.get(hub.link("alice"))
+        stream = browser.post("/api/chat", json={"message": "/restart web"})
+        path = confirmation_path(only(parse_events(stream.text.split("\n")), "confirmation_asked"))
+        yes = {"action": "accept", "content": {"confirm": True}}
+        assert hub.http.post(path, json=yes, headers=hub.headers("alice")).status_code == 403
+        assert "declined" in browser.post(path, json={"action": "decline"}).text
 
 
 def test_of_racing_clicks_one_counts_and_another_users_never_does(hub):

@@ -7,7 +7,7 @@ from fastapi import Depends, HTTPException, Request
 from ops_assistant.accounts import tokens
 from ops_assistant.hub import Hub
 from ops_common import personal_tokens
-from ops_common.identity import Caller
+from ops_common.identity import VIA_TOKEN, Caller
 
 SESSION_COOKIE = "ops_session"
 
@@ -26,7 +26,7 @@ async def find_caller(request: Request) -> Caller | None:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
         user = await hub.database.peek(personal_tokens.owner_of, token)
-        return Caller(user, via="api") if user else None
+        return Caller(user, via=VIA_TOKEN) if user else None
     if session := request.cookies.get(SESSION_COOKIE):
         stored = await hub.database.peek(tokens.session_caller, session)
         return stored or await hub.database.peek(hub.spare_sessions.owner_of, session)
@@ -54,7 +54,7 @@ InBrowser = Annotated[Caller, Depends(_in_browser)]
 
 
 async def _token_owner(caller: SignedIn) -> Caller:
-    if caller.via != "api":
+    if caller.via != VIA_TOKEN:
         raise HTTPException(401, "Send a personal token.", {"WWW-Authenticate": "Bearer"})
     return caller
 

@@ -13,6 +13,7 @@ from ops_common.errors import UserError
 TOKEN_META_KEY = "ops-assistant/token"
 TOKEN_SECONDS = 60
 CLOCK_SKEW_SECONDS = 60
+VIA_TOKEN = "api"
 VIA_MCP_WITHOUT_FORMS = "mcp without forms"
 
 
