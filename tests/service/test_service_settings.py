@@ -1,4 +1,5 @@
 from datetime import datetime
+from itertools import combinations
 
 import pytest
 
@@ -63,6 +64,14 @@ def test_the_closest_entry_has_the_last_word_and_freezes_add_up(tmp_path):
     assert (main.approval, main.second_approver, main.watch_seconds) == ("outside", True, 9)
     assert len(main.freeze) == 2
     assert not settings.for_unit(["db2"]).second_approver
+
+
+@pytest.mark.parametrize(
+    ("closer", "farther"), list(combinations(["db@main", "db@m*", "db", "*"], 2))
+)
+def test_a_wider_entry_never_lifts_a_guard_by_coming_later(tmp_path, closer, farther):
+    units = f"'{closer}': {{second_approver: true}}, '{farther}': {{second_approver: false}}"
+    assert services(tmp_path, f"{{units: {{{units}}}}}").for_unit(["db@main"]).second_approver
 
 
 def test_explain_shows_the_rule_that_decides(tmp_path):

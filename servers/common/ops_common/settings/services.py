@@ -104,7 +104,14 @@ class ServiceSettings(Guards):
     def entries_for(self, names: Iterable[str]) -> Iterator[UnitSettings]:
         own = {short_name(name) for name in names}
         templates = {name.partition("@")[0] for name in own}
-        for key in sorted(self.units, key=lambda key: short_name(key) in own):
+
+        def closeness(key: str) -> tuple[bool, bool, bool]:
+            """From afar: `d*`, `db`, `db@m*`, `db@main`."""
+            template, at, _ = short_name(key).partition("@")
+            is_of_template = template in templates
+            return short_name(key) in own, is_of_template and bool(at), is_of_template
+
+        for key in sorted(self.units, key=closeness):
             pattern = short_name(key)
             if pattern in templates or any(fnmatchcase(name, pattern) for name in own):
                 yield self.units[key]
