@@ -158,6 +158,18 @@ def test_it_can_be_stopped(site):
     assert not still_open(site, asked)
 
 
+def test_stopping_withdraws_a_request_for_a_second_approver(site):
+    site["web-2"].configure(units={"api": {"second_approver": True}})
+    asked = propose(site, "/restart api on web-* to be withdrawn")
+    with ThreadPoolExecutor() as pool:
+        rolling = pool.submit(site.hub.answer, "alice", asked, confirm=True)
+        wait_until(lambda: site.request("bob", "GET", "/api/approvals").json())
+        site.request("alice", "POST", f"/api/conversations/{asked['conversation_id']}/stop")
+        report = only(rolling.result(), "notice")["text"].replace("\n", " ")
+    assert report.endswith("healthy: web-1. Not touched: web-2, web-3.")
+    assert (site.restarts, still_open(site, asked)) == ([1, 0, 0], [])
+
+
 def test_a_hub_crash_midway_restarts_nothing_twice(site):
     slow = site["web-2"].flag("slow")
     asked = propose(site)

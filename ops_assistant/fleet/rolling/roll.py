@@ -11,7 +11,7 @@ from pydantic import Field
 from ops_assistant.agent.tools import Invocation, Question, Reply
 from ops_assistant.fleet.calling import Failure
 from ops_assistant.fleet.hosts import Host, data_in
-from ops_assistant.fleet.rolling.steps import ROLLING, Step, withdraw
+from ops_assistant.fleet.rolling.steps import ROLLING, Step, retract, withdraw
 from ops_common.results import Model, Result, fit
 from ops_common.words import count
 
@@ -55,6 +55,8 @@ class Roll:
             for name, private in self._asked.private[ROLLING]
             if name in hosts
         }
+        self._approvals: dict[str, Step] = {}
+        """Steps whose yes has opened, or is about to open, a request for a second approver."""
         self._outcomes: dict[str, HostOutcome] = {}
 
     async def run(self) -> Reply:
@@ -64,13 +66,24 @@ class Roll:
             if agreed and not expired:
                 await self._roll()
         except BaseException:
-            self._invocation.on_notice(self._result("The rolling restart was stopped.").message)
+            try:
+                await self._close_questions()
+            finally:
+                self._invocation.on_notice(self._result("The rolling restart was stopped.").message)
             raise
-        finally:
-            await withdraw(self._waiting.values())
+        await self._close_questions()
         verdict = "had expired; ask again" if expired else "was declined"
         result = self._result("" if self._outcomes else f"The rolling restart {verdict}.")
         return Reply(fit(result, "operations").model_dump_json(), ok=True, structured=True)
+
+    async def _close_questions(self) -> None:
+        approvals = map(self._retract, self._approvals.values())
+        await asyncio.gather(withdraw(self._waiting.values()), *approvals)
+
+    async def _retract(self, step: Step) -> None:
+        name = step.host.name
+        if await retract(step.host, step.request.caller, step.about.get("operation_id")):
+            self._note(name, "declined", f"The request for approval on {name} was withdrawn.")
 
     async def _roll(self) -> None:
         size = self._asked.private["batch_size"]
@@ -88,6 +101,7 @@ class Roll:
         self._note(name, "in_progress", f"{name} was under way, and its host sees that through.")
         reply, operation = await self._agree(step)
         if operation and operation["state"] == "expired":
+            self._approvals.pop(name, None)
             if (renewed := await self._renewed(step)) is None:
                 return
             step = renewed
@@ -98,10 +112,14 @@ class Roll:
                 self._tell(operation["message"])
             await asyncio.sleep(FOLLOW_SECONDS)
             operation = await step.look_up()
+        if operation:
+            self._approvals.pop(name, None)
         self._conclude(name, reply, operation)
 
     async def _agree(self, step: Step) -> tuple[Reply | Question, dict[str, Any] | None]:
         """The yes is sent once. Without a clear result, the host's record says what it did."""
+        if step.about.get("second_approver"):
+            self._approvals[step.host.name] = step
         reply = await step.answer(yes=True)
         if isinstance(reply, Reply) and reply.ok:
             return reply, data_in(reply)

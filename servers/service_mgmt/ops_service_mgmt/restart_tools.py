@@ -77,7 +77,9 @@ def _actor(ctx: Call) -> Actor:
 
 
 def _question(operation: Operation) -> InputRequiredResult:
-    about = operation.model_dump(mode="json", include={"expires_at", "host", "service"})
+    about = operation.model_dump(
+        mode="json", include={"expires_at", "host", "service", "second_approver"}
+    )
     about |= {"operation_id": operation.id, "facts": fingerprint(operation)}
     return question(operation.summary, FORM, operation.id, {OPERATION_META_KEY: about})
 
