@@ -4,9 +4,12 @@ from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
+from mcp import Client
 
 from ops_assistant.cli.audit import audit as audit_command
+from ops_assistant.cli.mcp import build_server
 from ops_common.errors import UserError
+from ops_common.identity import Caller, os_account
 from ops_common.settings import load_settings
 from ops_service_mgmt.gate import audit, database
 from tests.support.program import run, write_settings
@@ -125,3 +128,12 @@ def test_an_older_file_is_migrated_and_a_newer_one_refused(record, monkeypatch):
 
 def test_the_record_is_private(record):
     assert record.path.stat().st_mode & 0o077 == 0
+
+
+async def test_hosts_that_share_a_record_each_show_their_own_part(config, record):
+    with record.writing() as db:
+        audit.append(db, event(0).model_copy(update={"host": "db-1"}))
+    server = build_server(load_settings(config), ["service"], owner=Caller(os_account(), "test"))
+    async with Client(server) as client:
+        page = (await client.call_tool("read_audit", {"limit": 1})).structured_content
+    assert [(it["host"], it["number"]) for it in page["entries"]] == [("web-1", COUNT)]

@@ -75,7 +75,9 @@ def register(server: Server, gate: Gate) -> None:
         """The audit record of the services that the caller may read."""
         server.require_read()
         await gate.settle()
-        wanted = audit.Filter(service=service, user=user, event=event, operation_id=operation_id)
+        wanted = audit.Filter(
+            host=gate.host.name, service=service, user=user, event=event, operation_id=operation_id
+        )
         found = audit.entries(
             gate.store.database, wanted, newest_first=True, after=int(cursor or 0)
         )

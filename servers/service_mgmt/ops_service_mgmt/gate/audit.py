@@ -60,6 +60,7 @@ class Entry(Event):
 class Filter(Model):
     """An empty field lets everything through."""
 
+    host: str = ""
     service: str = ""
     user: str = ""
     event: str = ""
@@ -69,7 +70,8 @@ class Filter(Model):
 
     def admits(self, entry: Entry) -> bool:
         return (
-            short_name(self.service) in ("", entry.service)
+            self.host in ("", entry.host)
+            and short_name(self.service) in ("", entry.service)
             and self.user in ("", entry.user, entry.requester, *entry.accounts)
             and self.event in ("", entry.event)
             and self.operation_id in ("", entry.operation_id)
