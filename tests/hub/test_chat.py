@@ -85,6 +85,19 @@ def test_a_token_cannot_answer_what_a_browser_was_asked(hub):
         assert "declined" in browser.post(path, json={"action": "decline"}).text
 
 
+def test_an_accept_without_confirm_is_a_no_in_the_timeline_too(hub):
+    asked, alice = (
+        only(hub.ask("alice", "/restart web"), "confirmation_asked"),
+        hub.headers("alice"),
+    )
+    answered = hub.http.post(confirmation_path(asked), json={"action": "accept"}, headers=alice)
+    assert "alice declined" in answered.text
+    timeline = hub.http.get(
+        f"/api/conversations/{asked['conversation_id']}/timeline", headers=alice
+    )
+    assert "** alice declined." in timeline.text
+
+
 def test_of_racing_clicks_one_counts_and_another_users_never_does(hub):
     asked = only(hub.ask("alice", "/restart worker"), "confirmation_asked")
 

@@ -16,6 +16,7 @@ from ops_assistant.agent.events import (
 )
 from ops_assistant.channels.chat.platform import Button, Confirm, Decide
 from ops_assistant.markdown import block, code, plain
+from ops_common.questions import is_yes
 
 WORKING = "Working on it…"
 INTERRUPTED = "The hub stopped while it followed this. Check the service before you try again."
@@ -23,7 +24,6 @@ PROGRESS_LINES = 6
 # Another vendor's tool must not put a summary of its own above an Approve button.
 OPERATION_TOOLS = ("restart_service", "get_operation")
 SIGNATURES = {"built-in": "*Built-in planner*", "model": "*Language model*"}
-VERDICTS = {"accept": "Confirmed", "decline": "Cancelled", "cancel": "Cancelled"}
 
 
 @dataclass(frozen=True)
@@ -90,8 +90,8 @@ def closed_approval(operation: dict[str, Any]) -> str:
 def closed_confirmation(
     asked: ConfirmationAsked, answered: ConfirmationAnswered | None, user: str
 ) -> str:
-    verdict = f"{VERDICTS[answered.action]} by {user}." if answered else "No longer open."
-    return _card(asked.summary, verdict)
+    verdict = "Confirmed" if is_yes(answered, asked.form) else "Cancelled"
+    return _card(asked.summary, f"{verdict} by {user}." if answered else "No longer open.")
 
 
 def how_to_be_linked(platform: str, person: str) -> str:

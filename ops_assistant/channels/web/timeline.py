@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from itertools import groupby
 from textwrap import indent
+from typing import Any
 
 from markdown_it import MarkdownIt
 
@@ -19,6 +20,7 @@ from ops_assistant.agent.events import (
 )
 from ops_assistant.conversations.conversation import Conversation
 from ops_assistant.markdown import block, code, plain
+from ops_common.questions import is_yes
 from ops_common.text import printable
 
 _parser = MarkdownIt()
@@ -31,16 +33,23 @@ def timeline(conversation: Conversation) -> str:
         for entry in conversation.entries
         if isinstance(entry.event, ToolStarted)
     }
+    forms = {
+        entry.event.confirmation_id: entry.event.form
+        for entry in conversation.entries
+        if isinstance(entry.event, ConfirmationAsked)
+    }
     parts = [f"# Incident timeline: {plain(heading.title)}"]
     for day, entries in groupby(conversation.entries, key=lambda entry: entry.time.date()):
         parts.append(f"## {day} (UTC)")
         for entry in entries:
-            if text := "\n\n".join(_tell(entry.event, heading.owner, calls)):
+            if text := "\n\n".join(_tell(entry.event, heading.owner, calls, forms)):
                 parts.append(f"- **{entry.time:%H:%M:%S}** {indent(text, '  ').lstrip()}")
     return "\n\n".join(parts) + "\n"
 
 
-def _tell(event: Event, owner: str, calls: dict[str, ToolStarted]) -> Iterator[str]:
+def _tell(
+    event: Event, owner: str, calls: dict[str, ToolStarted], forms: dict[str, dict[str, Any]]
+) -> Iterator[str]:
     match event:
         case TurnStarted():
             yield f"{plain(event.user)} asked: {plain(event.text)}"
@@ -55,7 +64,7 @@ def _tell(event: Event, owner: str, calls: dict[str, ToolStarted]) -> Iterator[s
             yield f"{plain(event.host)} asked for a confirmation:"
             yield block(event.summary)
         case ConfirmationAnswered():
-            agreed = event.action == "accept" and event.content.get("confirm") is not False
+            agreed = is_yes(event, forms[event.confirmation_id])
             yield f"{plain(owner)} {'confirmed' if agreed else 'declined'}."
         case Notice():
             yield f"Note: {plain(event.text)}"

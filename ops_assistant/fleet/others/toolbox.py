@@ -16,15 +16,11 @@ from ops_assistant.fleet.others.server import SEPARATOR, Server
 from ops_common.access import Access, Request
 from ops_common.errors import UserError
 from ops_common.identity import Caller
+from ops_common.questions import YES_OR_NO, is_yes
 from ops_common.text import printable
 
 MAX_CONFIRMED_CHARACTERS = 2_500
 OURS = {"asked_by": "hub"}
-YES_OR_NO = {
-    "type": "object",
-    "properties": {"confirm": {"type": "boolean", "title": "Confirm"}},
-    "required": ["confirm"],
-}
 
 log = structlog.get_logger()
 
@@ -85,8 +81,8 @@ class WithOtherServers:
         asked, answered = invocation.answer or (None, None)
         if asked and asked.expires_at and asked.expires_at < datetime.now(UTC):
             raise UserError("Not run: the question had expired. Ask again if you still want it.")
-        if asked and answered and asked.private == OURS:
-            if answered.action != "accept" or answered.content.get("confirm") is not True:
+        if asked and asked.private == OURS:
+            if not is_yes(answered):
                 raise UserError("Not run: the person did not confirm it.")
             invocation = replace(invocation, answer=None)
         tools = await _tools_of(server, invocation)

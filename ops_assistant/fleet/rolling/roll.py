@@ -12,6 +12,7 @@ from ops_assistant.agent.tools import Invocation, Question, Reply
 from ops_assistant.fleet.calling import Failure
 from ops_assistant.fleet.hosts import Host, data_in
 from ops_assistant.fleet.rolling.steps import ROLLING, Step, retract, withdraw
+from ops_common.questions import is_yes
 from ops_common.results import Model, Result, fit
 from ops_common.words import count
 
@@ -60,10 +61,9 @@ class Roll:
         self._outcomes: dict[str, HostOutcome] = {}
 
     async def run(self) -> Reply:
-        agreed = self._answered.action == "accept" and self._answered.content.get("confirm") is True
         expired = self._asked.expires_at and self._asked.expires_at <= datetime.now(UTC)
         try:
-            if agreed and not expired:
+            if is_yes(self._answered) and not expired:
                 await self._roll()
         except BaseException:
             try:

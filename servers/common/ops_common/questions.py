@@ -1,8 +1,9 @@
 """Asking a person through an MCP client."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Protocol
 
 import anyio
 from mcp import MCPError
@@ -12,8 +13,32 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
 QUESTION_KEY = "confirm"
+YES_OR_NO = {
+    "type": "object",
+    "properties": {"confirm": {"type": "boolean", "title": "Go ahead"}},
+    "required": ["confirm"],
+}
 
 Call = Context[None, Any]
+
+
+class Answer(Protocol):
+    @property
+    def action(self) -> str: ...
+
+    @property
+    def content(self) -> Mapping[str, Any] | None: ...
+
+
+def is_yes(answer: Answer | None, form: dict[str, Any] = YES_OR_NO) -> bool:
+    """Only `confirm: true` is, unless another vendor's form does not ask for that."""
+    if answer is None or answer.action != "accept":
+        return False
+    match form:
+        case {"properties": {"confirm": {"type": "boolean"}}}:
+            return (answer.content or {}).get("confirm") is True
+        case _:
+            return True
 
 
 def answers_later(ctx: Call) -> bool:

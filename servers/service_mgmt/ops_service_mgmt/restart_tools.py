@@ -5,11 +5,20 @@ from functools import partial
 from typing import Annotated
 
 import anyio
-from mcp.types import ElicitResult, InputRequiredResult
+from mcp.types import InputRequiredResult
 from pydantic import Field, StrictBool
 
 from ops_common.access import AccessDeniedError
-from ops_common.questions import Call, answer_in, answers_later, ask_now, can_ask, question
+from ops_common.questions import (
+    YES_OR_NO,
+    Call,
+    answer_in,
+    answers_later,
+    ask_now,
+    can_ask,
+    is_yes,
+    question,
+)
 from ops_common.server import OPERATION_META_KEY, Server, current_caller
 from ops_service_mgmt.gate.gate import Gate
 from ops_service_mgmt.gate.operation import UNDER_WAY, Actor, Operation
@@ -21,12 +30,6 @@ from ops_service_mgmt.service_tools import ServiceName
 from ops_service_mgmt.text import phrase
 
 OperationId = Annotated[str, Field(min_length=1, max_length=64)]
-
-FORM = {
-    "type": "object",
-    "properties": {"confirm": {"type": "boolean", "title": "Go ahead"}},
-    "required": ["confirm"],
-}
 
 
 def register(server: Server, gate: Gate) -> None:
@@ -47,15 +50,15 @@ def register(server: Server, gate: Gate) -> None:
         pending_approval, pass the message on and follow with get_operation."""
         # Answers count only with the sealed state of a question: a first call can carry some too.
         if ctx.request_state is not None:
-            return await decide(ctx, ctx.request_state, _is_yes(answer_in(ctx)), in_client=True)
+            return await decide(ctx, ctx.request_state, is_yes(answer_in(ctx)), in_client=True)
         actor, asks = _actor(ctx), can_ask(ctx) and current_caller().can_be_asked
         operation = await gate.request(actor, service, action, reason, client_can_ask=asks)
         if operation.state != "asked":
             return result_for(gate.host, actor, operation)
         if answers_later(ctx):
             return _question(operation)
-        answer = await ask_now(ctx, operation.summary, FORM, operation.expires_at)
-        return await decide(ctx, operation.id, _is_yes(answer), in_client=True)
+        answer = await ask_now(ctx, operation.summary, YES_OR_NO, operation.expires_at)
+        return await decide(ctx, operation.id, is_yes(answer), in_client=True)
 
     @server.unlisted_tool
     async def decide_operation(
@@ -81,12 +84,7 @@ def _question(operation: Operation) -> InputRequiredResult:
         mode="json", include={"expires_at", "host", "service", "second_approver"}
     )
     about |= {"operation_id": operation.id, "facts": fingerprint(operation)}
-    return question(operation.summary, FORM, operation.id, {OPERATION_META_KEY: about})
-
-
-def _is_yes(answer: ElicitResult | None) -> bool:
-    accepted = answer and answer.action == "accept" and answer.content
-    return isinstance(accepted, dict) and accepted.get("confirm") is True
+    return question(operation.summary, YES_OR_NO, operation.id, {OPERATION_META_KEY: about})
 
 
 async def _report(ctx: Call, operation: Operation) -> None:

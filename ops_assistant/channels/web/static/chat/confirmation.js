@@ -7,13 +7,15 @@ import { html, useRef } from "../lib/ui.js";
 import { Choice, DecisionCard, Summary, useSecondsLeft } from "../parts/decision.js";
 import { Disclosure, Icon, Problem } from "../parts/widgets.js";
 
+const asksToConfirm = (form) => form.properties?.confirm?.type === "boolean";
+
 export function Confirmation({ asked, turnEnded }) {
   const form = useRef();
   const isOpen = !asked.answer && !turnEnded;
   const secondsLeft = useSecondsLeft(asked.expires_at, isOpen);
   const fields = Object.entries(asked.form.properties ?? {});
   // For a plain yes or no, the buttons are the whole form.
-  const isYesOrNo = fields.length === 1 && asked.form.properties.confirm?.type === "boolean";
+  const isYesOrNo = fields.length === 1 && asksToConfirm(asked.form);
 
   const answering = useAction(async (accepted) => {
     if (accepted && !form.current.reportValidity()) return;
@@ -40,8 +42,8 @@ export function Confirmation({ asked, turnEnded }) {
   <//>`;
 }
 
-function Settled({ asked: { answer, summary } }) {
-  const accepted = answer?.action === "accept" && answer.content.confirm !== false;
+function Settled({ asked: { answer, summary, form } }) {
+  const accepted = answer?.action === "accept" && (!asksToConfirm(form) || answer.content.confirm === true);
   const verdict = answer ? `${accepted ? "Confirmed" : "Declined"} at ${clock(answer.time)}` : "Expired unanswered";
   const line = html`<${Icon} name=${accepted ? "shield-check" : "x"} /><strong>${verdict}</strong>
     <span class="muted clipped">${summary.split("\n")[0]}</span>`;
