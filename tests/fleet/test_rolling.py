@@ -138,7 +138,9 @@ def test_a_later_batch_acts_only_on_the_confirmed_facts(site, outlasts_questions
 
 def test_a_late_confirmation_does_nothing(site):
     site["web-3"].configure(confirm_seconds=0.01)
-    assert "expired" in outcome_of(site, propose(site))
+    asked = propose(site)
+    time.sleep(0.02)
+    assert "expired" in outcome_of(site, asked)
     assert site.restarts == [0, 0, 0]
 
 

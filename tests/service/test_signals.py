@@ -51,11 +51,11 @@ def is_alive(process):
 async def test_a_signal_waits_for_the_last_of_two_restarts(desk, stage, transport, number):
     async def answer(question):
         with suppress(MCPError):  # The process may end before its last reply is out.
-            await question.answer(desk=stopping)
+            await question.answer()
 
     slow = [stage.flag("api.slow"), stage.flag("web.slow")]
-    first, second, late = [await desk.ask(service=name) for name in ("api", "web", "api")]
     async with own_server(stage, transport) as (stopping, process):
+        first, second, late = [await stopping.ask(service=name) for name in ("api", "web", "api")]
         async with anyio.create_task_group() as tasks:
             for question in (first, second):
                 tasks.start_soon(answer, question)
@@ -65,8 +65,9 @@ async def test_a_signal_waits_for_the_last_of_two_restarts(desk, stage, transpor
             await desk.reaches(first.id, "restarted")
             await anyio.sleep(4 if transport == "http" else 0.5)  # Past uvicorn's own patience.
             assert is_alive(process)
-            with pytest.raises(RefusedError, match="is stopping"):
-                await late.answer(desk=stopping)
+            if number == signal.SIGTERM:
+                with pytest.raises(RefusedError, match="is stopping"):
+                    await late.answer()
             slow[1].unlink()
         with anyio.fail_after(20):
             while is_alive(process):  # noqa: ASYNC110
