@@ -30,10 +30,17 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
 
 def without_repeats(findings: Iterable[Finding]) -> list[Finding]:
     """A finding that repeats an earlier one only adds its evidence."""
-    kept: dict[tuple[str | None, ...], Finding] = {}
+    kept: list[Finding] = []
     for finding in findings:
-        key = (finding.cause, finding.service or finding.culprit)
-        first = kept.setdefault(key, finding)
+        place = next((n for n, it in enumerate(kept) if _say_the_same(it, finding)), len(kept))
+        first = kept[place] if place < len(kept) else finding
         evidence = list(dict.fromkeys([*first.evidence, *finding.evidence]))
-        kept[key] = first.model_copy(update={"evidence": evidence})
-    return list(kept.values())
+        kept[place : place + 1] = [first.model_copy(update={"evidence": evidence})]
+    return kept
+
+
+def _say_the_same(one: Finding, other: Finding) -> bool:
+    # Of two reports on one service, only one may have been able to name the culprit.
+    is_vague = one.service is not None and None in (one.culprit, other.culprit)
+    is_alike = (one.cause, one.service) == (other.cause, other.service)
+    return is_alike and (is_vague or one.culprit == other.culprit)

@@ -56,3 +56,11 @@ async def test_services_that_blame_each_other_end_the_chain():
 
     diagnosis = await diagnose(only_service_server(needing("a", "b"), needing("b", "a")), "a")
     assert "b depends on a" in diagnosis.findings[0].summary
+
+
+async def test_each_failed_dependency_is_named():
+    rows = [ServiceRow(name=it, state="failed", manager_state="failed") for it in ("db", "cache")]
+    stopped = {"state": "stopped", "condition": "idle"}
+    api = health(requires=["db", "cache"], failed_dependencies=rows, **stopped)
+    findings = (await diagnose(only_service_server(api), "api")).findings
+    assert [it.culprit for it in findings if it.cause == "dependency_down"] == ["db", "cache"]
