@@ -5,6 +5,7 @@ import sqlite3
 import tarfile
 import zlib
 from contextlib import closing
+from gzip import BadGzipFile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -46,7 +47,7 @@ def restore(archive: Path, state_dir: Path) -> None:
                 # Not the standard filter, which drops the owners that the installed units need.
                 tar.extraction_filter = lambda member, _: member
                 tar.extractall(scratch, map(_checked, tar))
-        except (tarfile.TarError, EOFError, zlib.error) as error:
+        except (tarfile.TarError, EOFError, zlib.error, BadGzipFile) as error:
             raise UserError(f"{archive} is not a whole backup: {error}.") from error
         for path in Path(scratch).iterdir():
             path.replace(state_dir / path.name)
@@ -62,8 +63,13 @@ def _add(tar: tarfile.TarFile, path: Path, name: str, scratch: Path) -> None:
     if path.suffix != ".db":
         tar.add(path, name, recursive=False)
         return
-    with closing(sqlite3.connect(path)) as live, closing(sqlite3.connect(scratch)) as copy:
-        live.backup(copy)
+    try:
+        with closing(sqlite3.connect(path)) as live, closing(sqlite3.connect(scratch)) as copy:
+            live.backup(copy)
+    except sqlite3.Error as error:
+        raise UserError(
+            f"No backup was made. Cannot copy {path} to {scratch.parent.parent}: {error}."
+        ) from error
     member = tar.gettarinfo(path, name)
     member.size = scratch.stat().st_size
     with scratch.open("rb") as content:

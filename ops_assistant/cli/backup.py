@@ -16,7 +16,8 @@ def backup(archive: Path, settings: Settings) -> None:
     try:
         count = back_up(settings.state_dir, archive)
     except OSError as error:
-        raise UserError(f"No backup was made. {error.filename}: {error.strerror}.") from error
+        place = error.filename or archive  # A failed write names no file.
+        raise UserError(f"No backup was made. {place}: {error.strerror}.") from error
     click.echo(f"Saved {count} files from {settings.state_dir} to {archive}. Keep it secret.")
     if settings.database_url:
         click.echo("The database at database_url is not in it. Save that with pg_dump.")

@@ -16,5 +16,6 @@ def restore(archive: Path, settings: Settings) -> None:
     try:
         backup.restore(archive, settings.state_dir)
     except OSError as error:
-        raise UserError(f"Nothing was restored. {error.filename}: {error.strerror}.") from error
+        place = error.filename or settings.state_dir  # A failed write names no file.
+        raise UserError(f"Nothing was restored. {place}: {error.strerror}.") from error
     click.echo(f"Restored {settings.state_dir}. Revoke again what was revoked since the backup.")

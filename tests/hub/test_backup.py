@@ -1,3 +1,5 @@
+import os
+import resource
 import shutil
 
 from tests.support.hub import RunningHub, only
@@ -35,3 +37,27 @@ def test_nothing_is_overwritten_or_half_restored(tmp_path):
     shutil.rmtree(tmp_path / "state")
     assert "not a whole backup" in run("restore", archive, config=config).stderr
     assert list((tmp_path / "state").iterdir()) == []
+
+
+def test_a_damaged_database_is_named(tmp_path):
+    config, archive = write_settings(tmp_path), tmp_path / "backup.tar.gz"
+    (tmp_path / "state").mkdir(exist_ok=True)
+    (tmp_path / "state/hub.db").write_text("no database" * 100)
+    said = run("backup", archive, config=config).stderr
+    assert f"No backup was made. Cannot copy {tmp_path}/state/hub.db" in said
+    assert "Traceback" not in said
+    assert not archive.exists()
+
+
+def test_a_failed_write_names_its_place(tmp_path):
+    def allow_only_small_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+
+    config, archive, state = write_settings(tmp_path), tmp_path / "b.tar.gz", tmp_path / "state"
+    limited = {"config": config, "preexec_fn": allow_only_small_files}
+    state.mkdir(exist_ok=True)
+    (state / "large").write_bytes(os.urandom(200_000))
+    assert f"{archive}: File too large" in run("backup", archive, **limited).stderr
+    run("backup", archive, config=config, check=True)
+    shutil.rmtree(state)
+    assert f"{state}: File too large" in run("restore", archive, **limited).stderr
