@@ -10,9 +10,9 @@ import httpx2
 
 from ops_common.errors import UserError
 from ops_common.identity import Caller
-from ops_common.listening import is_private_url
 from ops_common.oidc import TIMEOUT_SECONDS, Claims, Provider
 from ops_common.settings.auth import OidcSettings
+from ops_common.urls import is_private_url
 
 
 class OpenIdClient:

@@ -31,5 +31,5 @@ def install(dry_run: bool, config: Path | None) -> None:
     if not report_on(settings):
         sys.exit(1)
     if "hub" in parts_for(settings):
-        url = settings.web.origin or f"http://{settings.web.address}:{settings.web.port}"
+        url = settings.web.url
         click.echo(f"\nThe hub is at {url}. Add a person with: ops-assistant user add NAME")

@@ -30,9 +30,10 @@ from ops_common.background import in_background
 from ops_common.errors import UserError
 from ops_common.identity import Caller, HubKey, os_account
 from ops_common.link.channels import MAX_FRAME_BYTES
-from ops_common.listening import is_loopback, is_private_url, listen, loopback_hosts, url_of
+from ops_common.listening import is_loopback, listen, loopback_hosts, url_of
 from ops_common.secrets import LateSecret
 from ops_common.settings import Settings
+from ops_common.urls import is_private_url
 from ops_common.watchdog import WatchedServer
 
 MAX_OPEN_FILES = 65_536

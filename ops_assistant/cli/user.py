@@ -28,9 +28,8 @@ def add(name: str, settings: Settings) -> None:
 @config_option
 def link(name: str, settings: Settings) -> None:
     """Print a sign-in link that works once, within an hour."""
-    url = settings.web.origin or f"http://127.0.0.1:{settings.web.port}"
     with one_transaction(settings) as db:
-        address = tokens.create_link(db, name, url)
+        address = tokens.create_link(db, name, settings.web.url)
     click.echo(address)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ops_common.errors import UserError
-from ops_common.listening import is_private_url
+from ops_common.urls import is_private_url
 
 TOKEN_VARIABLE = "OPS_ASSISTANT_TOKEN"
 # Claude Desktop's file takes only commands. This one carries stdio to a URL.

@@ -12,8 +12,8 @@ from ops_common.errors import UserError
 from ops_common.identity import HubKey
 from ops_common.link.dialing import trust_in
 from ops_common.link.membership import FILE, KEY_FILE, Membership
-from ops_common.listening import is_private_url
 from ops_common.text import one_line
+from ops_common.urls import is_private_url
 
 
 def enrol(hub_url: str, token: str, certificates: str | None, state_dir: Path) -> Membership:

@@ -2,6 +2,7 @@ import pytest
 
 from ops_common.errors import UserError
 from ops_common.settings import load_settings
+from tests.support.program import run, write_settings
 
 CLEAN = "host_name: 主机\nlogs:\n  sources:\n    api: {paths: [log/*.log]}\n"
 
@@ -39,3 +40,17 @@ def test_a_mistake_is_named_with_its_line_and_fix(tmp_path, text, message):
     path.write_text(text)
     with pytest.raises(UserError, match=f"config.yaml, {message}"):
         load_settings(path)
+
+
+@pytest.mark.parametrize(
+    ("web", "url"),
+    [
+        ({"address": "127.0.0.2", "port": 81}, "http://127.0.0.2:81"),
+        ({"address": "::1"}, "http://[::1]:8765"),
+        ({"address": "::", "public_url": "https://ops.example/"}, "https://ops.example"),
+    ],
+)
+def test_a_sign_in_link_leads_to_where_the_hub_listens(tmp_path, web, url):
+    config = write_settings(tmp_path, web=web)
+    run("user", "add", "alice", config=config)
+    assert run("user", "link", "alice", config=config).stdout.startswith(f"{url}/signin?")

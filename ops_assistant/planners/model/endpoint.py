@@ -15,8 +15,8 @@ from ops_assistant.planners.model.chat import ChatCompletions
 from ops_assistant.planners.model.exchange import Dialect, Draft, Json, ModelError, Prompt
 from ops_assistant.planners.model.refusals import RefusedError
 from ops_assistant.planners.model.responses import Responses
-from ops_common.listening import is_private_url
 from ops_common.settings.model import ModelSettings
+from ops_common.urls import is_private_url
 
 CONNECT_SECONDS = 3
 THINKING_SECONDS = 60

@@ -15,9 +15,10 @@ from starlette.applications import Starlette
 
 from ops_common.bearer import BearerTokens
 from ops_common.errors import UserError
-from ops_common.listening import is_loopback, is_private_url, listen, loopback_hosts, url_of
+from ops_common.listening import is_loopback, listen, loopback_hosts, url_of
 from ops_common.server import MAX_MESSAGE_BYTES, Server
 from ops_common.settings import Settings
+from ops_common.urls import is_private_url
 from ops_common.watchdog import WatchedServer
 
 log = structlog.get_logger()

@@ -2,9 +2,9 @@
 
 import socket
 from ipaddress import ip_address
-from urllib.parse import urlsplit
 
 from ops_common.errors import UserError
+from ops_common.urls import http_url
 
 
 def listen(address: str, port: int) -> socket.socket:
@@ -24,20 +24,8 @@ def is_loopback(listener: socket.socket) -> bool:
     return ip_address(listener.getsockname()[0]).is_loopback
 
 
-def is_private_url(url: str) -> bool:
-    """Whether what is sent to `url` is hidden from the network."""
-    try:
-        parts = urlsplit(url)
-        if parts.scheme == "http":
-            return parts.hostname == "localhost" or ip_address(parts.hostname or "").is_loopback
-    except ValueError:
-        return False
-    return parts.scheme == "https" and bool(parts.hostname)
-
-
 def url_of(listener: socket.socket) -> str:
-    address, port = listener.getsockname()[:2]
-    return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+    return http_url(*listener.getsockname()[:2])
 
 
 def loopback_hosts(listener: socket.socket) -> list[str]:

@@ -8,8 +8,8 @@ import jwt
 
 from ops_common.errors import UserError
 from ops_common.identity import CLOCK_SKEW_SECONDS, Caller
-from ops_common.listening import is_private_url
 from ops_common.settings.auth import OidcSettings
+from ops_common.urls import is_private_url
 
 # No local account's name holds a colon, so the provider cannot name one.
 USER_PREFIX = "oidc:"

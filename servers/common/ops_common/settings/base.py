@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo
 
-from ops_common.listening import is_private_url
+from ops_common.urls import is_private_url
 
 
 class Section(BaseModel):

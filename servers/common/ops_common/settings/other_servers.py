@@ -3,8 +3,8 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, HttpUrl, SecretStr, model_validator
 
-from ops_common.listening import is_private_url
 from ops_common.settings.base import Names, Section
+from ops_common.urls import is_private_url
 
 
 def _fit_for_tool_names(name: str) -> str:

@@ -1,6 +1,7 @@
 from pydantic import Field, HttpUrl
 
 from ops_common.settings.base import Section
+from ops_common.urls import http_url
 
 
 class WebSettings(Section):
@@ -17,3 +18,8 @@ class WebSettings(Section):
     def origin(self) -> str | None:
         """`public_url` as a browser's Origin header gives it."""
         return "/".join(str(self.public_url).split("/")[:3]) if self.public_url else None
+
+    @property
+    def url(self) -> str:
+        """Where people reach the hub."""
+        return self.origin or http_url(self.address, self.port)
