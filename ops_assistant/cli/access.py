@@ -1,5 +1,3 @@
-from typing import get_args
-
 import click
 
 from ops_assistant.cli.options import config_option
@@ -41,7 +39,10 @@ def explain(
         targets = host.run(lambda: _targets_here(host, service)) or targets
     caller = Caller(user, "terminal", groups)
     click.echo(printable(f"{user}, {short_name(targets[0].unit)} on {host.name}"))
-    for right in get_args(Right):
+    rights: list[Right] = ["read", "restart", "approve"]
+    if service in settings.other_servers:
+        rights += ["query", "change"]
+    for right in rights:
         click.echo(printable(_verdict(host, caller, right, targets)))
 
 
@@ -54,7 +55,7 @@ async def _targets_here(host: Host, name: str) -> list[Target]:
 
 
 def _verdict(host: Host, caller: Caller, right: Right, targets: list[Target]) -> str:
-    if right == "read":
+    if right not in ("restart", "approve"):
         targets = [targets[0].model_copy(update={"vital": False})]
     try:
         require_right(host, caller, right, targets)

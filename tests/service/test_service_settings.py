@@ -92,3 +92,12 @@ def test_explain_shows_the_rule_that_decides(tmp_path):
     shown = run(*explain, "sshd", config=config).stdout
     assert "read: allowed" in shown
     assert "restart: denied, no rule grants it. sshd is vital" in shown
+    assert "query" not in shown
+
+
+def test_explain_shows_query_and_change_for_another_server(tmp_path):
+    access = {"rules": [{"who": "alice", "allow": "query"}]}
+    config = write_settings(tmp_path, access=access, other_servers={"grafana": {"command": "x"}})
+    shown = run("access", "explain", "--host=db-1", "alice", "grafana", config=config).stdout
+    assert "query: allowed" in shown
+    assert "change: denied" in shown
