@@ -9,7 +9,7 @@ from ops_assistant.diagnosis.investigation import Investigation
 from ops_assistant.diagnosis.ranking import is_cause, without_repeats
 from ops_assistant.diagnosis.service import explain_service
 from ops_common.clues import quoting
-from ops_common.results import Finding, Gap, worst_first
+from ops_common.results import Finding, worst_first
 from ops_common.words import count
 
 SERVICES_EXAMINED = 16
@@ -65,9 +65,7 @@ async def _explain_services(
         new = [name for name in dict.fromkeys(names) if name not in examined]
         room = SERVICES_EXAMINED - len(examined)
         if left_out := ", ".join(new[room:][:30]):
-            investigation.note(
-                Gap(what="services", reason="partial", detail=f"Left out: {left_out}")
-            )
+            investigation.miss("services", "partial", f"Left out: {left_out}")
         examined.update(new[:room])
         return await asyncio.gather(*(explain_service(investigation, name) for name in new[:room]))
 

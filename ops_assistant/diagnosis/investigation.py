@@ -5,7 +5,7 @@ from typing import Any, Protocol, TypeVar
 
 from ops_assistant.diagnosis.facts import Disks, Health, Network, Overview, ServiceList
 from ops_common.errors import UserError
-from ops_common.results import Coverage, Gap, Result
+from ops_common.results import Ledger, Result
 
 R = TypeVar("R", bound=Result)
 
@@ -15,34 +15,25 @@ class CallTool(Protocol):
         """A tool's structured result. Raises `UserError` where it is refused or fails."""
 
 
-class Investigation:
+class Investigation(Ledger):
     def __init__(self, call: CallTool) -> None:
+        super().__init__()
         self._call = call
         self._calls: dict[tuple[object, ...], asyncio.Task[dict[str, Any]]] = {}
-        self._read: dict[str, None] = {}
-        self._gaps: dict[str, Gap] = {}
-
-    @property
-    def coverage(self) -> Coverage:
-        return Coverage(read=list(self._read), gaps=list(self._gaps.values()))
-
-    def note(self, gap: Gap) -> None:
-        self._gaps.setdefault(gap.what, gap)
 
     async def require(self, shape: type[R], tool: str, **arguments: Any) -> R:
         key = (tool, *arguments.items())
         if key not in self._calls:
             self._calls[key] = asyncio.create_task(self._call(tool, **arguments))
         result = shape.model_validate(await self._calls[key])
-        self._read[tool] = None
-        self._gaps |= {gap.what: gap for gap in result.coverage.gaps}
+        self.include([tool], result.coverage.gaps)
         return result
 
     async def ask(self, shape: type[R], tool: str, **arguments: Any) -> R | None:
         try:
             return await self.require(shape, tool, **arguments)
         except UserError as error:
-            self.note(Gap(what=tool, reason="unreadable", detail=str(error)))
+            self.miss(tool, "unreadable", str(error))
             return None
 
     async def health(self, service: str) -> Health | None:

@@ -10,6 +10,7 @@ MAX_RESULT_BYTES = 20_000
 MAX_SUMMARY_CHARACTERS = 240
 
 Severity = Literal["critical", "warning", "info"]
+GapReason = Literal["denied", "missing", "timeout", "unreadable", "partial"]
 
 
 class Model(BaseModel):
@@ -22,13 +23,33 @@ class Gap(Model):
     """Something that a tool should have read, and could not or only in part."""
 
     what: str
-    reason: Literal["denied", "missing", "timeout", "unreadable", "partial"]
+    reason: GapReason
     detail: str
 
 
 class Coverage(Model):
     read: list[str] = Field(default_factory=list)
     gaps: list[Gap] = Field(default_factory=list)
+
+
+class Ledger:
+    """Gathers a `Coverage`. The first gap in a thing is the one that is kept."""
+
+    def __init__(self) -> None:
+        self._read: dict[str, None] = {}
+        self._gaps: dict[str, Gap] = {}
+
+    @property
+    def coverage(self) -> Coverage:
+        return Coverage(read=list(self._read), gaps=list(self._gaps.values()))
+
+    def include(self, read: Iterable[str] = (), gaps: Iterable[Gap] = ()) -> None:
+        self._read |= dict.fromkeys(read)
+        for gap in gaps:
+            self._gaps.setdefault(gap.what, gap)
+
+    def miss(self, what: str, reason: GapReason, detail: str) -> None:
+        self.include(gaps=[Gap(what=what, reason=reason, detail=detail)])
 
 
 class Result(Model):

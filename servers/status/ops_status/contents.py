@@ -5,11 +5,11 @@ import os
 import stat
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from pydantic import Field
 
-from ops_common.results import Model
+from ops_common.results import Coverage, Model
 from ops_status.descriptors import (
     Descriptors,
     OpenFile,
@@ -20,7 +20,8 @@ from ops_status.descriptors import (
 )
 from ops_status.mounts import Mount, read_mounts
 from ops_status.procfs import text
-from ops_status.survey import PATIENCE_SECONDS, RiskyCall, Survey
+from ops_status.risky import PATIENCE_SECONDS, RiskyCall
+from ops_status.survey import Survey
 
 SHOWN = 5
 GROWTH_SECONDS = 0.25
@@ -106,12 +107,20 @@ def _examine(survey: Survey, mount: Mount, descriptors: Descriptors, seconds: fl
 
 def start_examining(
     survey: Survey, mount: Mount, descriptors: Descriptors, seconds: float
-) -> RiskyCall[Contents]:
-    return RiskyCall(
-        ("contents", mount, seconds),
-        lambda: _examine(survey, mount, descriptors, seconds),
-        seconds + 2 * PATIENCE_SECONDS,
-    )
+) -> Callable[[], Contents]:
+    """Returns a function that waits for the contents."""
+
+    def examine() -> tuple[Contents, Coverage]:
+        own = Survey()  # Callers that join this call need its gaps too.
+        return _examine(own, mount, descriptors, seconds), own.coverage
+
+    def result() -> Contents:
+        contents, coverage = call.result()
+        survey.include(coverage.read, coverage.gaps)
+        return contents
+
+    call = RiskyCall(("contents", mount, seconds), examine, seconds + 2 * PATIENCE_SECONDS)
+    return result
 
 
 class _Walk:

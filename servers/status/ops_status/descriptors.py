@@ -12,7 +12,8 @@ from ops_common.results import Model
 from ops_common.words import count
 from ops_status.identity import identify
 from ops_status.procfs import pids, read, text
-from ops_status.survey import RiskyCall, Survey
+from ops_status.risky import RiskyCall
+from ops_status.survey import Survey
 
 SCAN_SECONDS = 0.5
 DELETED_FILES_SHOWN = 5

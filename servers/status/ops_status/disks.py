@@ -112,7 +112,7 @@ class Disks:
                 for mount in wanted
             }
             for mount, call in calls.items():
-                contents = survey.attempt(f"contents of {text(mount.point)}", call.result)
+                contents = survey.attempt(f"contents of {text(mount.point)}", call)
                 filesystems[mount] = filesystems[mount].model_copy(update={"contents": contents})
         return DiskUsage(
             filesystems=sorted(

@@ -6,7 +6,7 @@ from contextlib import suppress
 from ops_common.owners import Owner
 from ops_status.cgroups import groups_of, unit_of
 from ops_status.procfs import read, text, user_name
-from ops_status.survey import RiskyCall
+from ops_status.risky import RiskyCall
 
 _UID = re.compile(rb"^Uid:\s+\d+\s+(\d+)", re.MULTILINE)
 _SUPERVISOR_PROGRAM = re.compile(rb"(?:^|\0)SUPERVISOR_(GROUP|PROCESS)_NAME=([^\0]+)")

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ops_status.procfs import read, text
-from ops_status.survey import RiskyCall
+from ops_status.risky import RiskyCall
 
 # These hold no data. Asking an automount point for its size would also mount it.
 _VIRTUAL = (

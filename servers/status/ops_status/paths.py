@@ -12,7 +12,8 @@ from ops_common.owners import PathFacts
 from ops_status.descriptors import holder
 from ops_status.mounts import Mount, holding, read_mounts
 from ops_status.procfs import read, text, user_name
-from ops_status.survey import RiskyCall, Survey
+from ops_status.risky import RiskyCall
+from ops_status.survey import Survey
 
 
 def locate(survey: Survey, path: str) -> tuple[Mount, PathFacts | None]:
