@@ -7,6 +7,7 @@ from tempfile import NamedTemporaryFile
 
 import httpx2
 
+from ops_assistant.files import replace_file
 from ops_assistant.joining.invitation import JOIN_PATH, Invitation
 from ops_common.errors import UserError
 from ops_common.identity import HubKey
@@ -36,8 +37,7 @@ def enrol(hub_url: str, token: str, certificates: str | None, state_dir: Path) -
             _present(invitation, HubKey(seed), membership)
             (state_dir / KEY_FILE).unlink(missing_ok=True)
             os.link(draft.name, state_dir / KEY_FILE)
-        (state_dir / FILE).write_text(membership.model_dump_json(indent=2))
-        (state_dir / FILE).chmod(0o644)
+        replace_file(state_dir / FILE, membership.model_dump_json(indent=2).encode(), 0o644)
     except ssl.SSLError:
         raise UserError("--ca-file holds no PEM certificate. Check the file.") from None
     except OSError as error:
