@@ -14,7 +14,7 @@ from mcp.server import MCPServer
 from pydantic import ValidationError
 
 from ops_assistant.fairness import Shares
-from ops_assistant.fleet.observing import observe_calls
+from ops_assistant.fleet.observing import count_calls, name_the_turn
 from ops_common.errors import UserError, first_cause
 
 START_SECONDS = 30
@@ -34,13 +34,17 @@ class Connection:
         server: str,
         target: Callable[[], Target],
         on_question: ElicitationFnT | None = None,
+        *,
+        counted: bool = True,
     ) -> None:
+        """Without `counted`, nothing that the server says becomes a metric's label."""
         self.host = host
         self.label = f"the {server} server on {host}"
         self.tools: dict[str, types.Tool] = {}
         """As last listed. They stay known while the server is down, so that a call says so."""
         self.shares = Shares(CALLS_PER_USER)
         self._target = target
+        self._middleware = [name_the_turn, count_calls] if counted else [name_the_turn]
         self._on_question = on_question or _cancel
         self._failure = "the connection was closed."
         self._opening: asyncio.Future[Client | None] | None = None
@@ -136,7 +140,7 @@ class Connection:
             ),
             elicitation_callback=self._on_question,
             validate_tool_results=False,
-            middleware=[observe_calls],
+            middleware=self._middleware,
         )
 
 

@@ -12,16 +12,23 @@ from ops_common.server import TURN_META_KEY
 DECIDING_TOOLS = frozenset({"restart_service", "decide_operation"})
 
 
-async def observe_calls(message: MCPMessage[Any], call_next: SendNext) -> dict[str, Any]:
+async def name_the_turn(message: MCPMessage[Any], call_next: SendNext) -> dict[str, Any]:
+    if message.method == "tools/call":
+        turn = structlog.contextvars.get_contextvars().get("turn")
+        message = message.with_meta({TURN_META_KEY: turn})
+    return await call_next(message)
+
+
+async def count_calls(message: MCPMessage[Any], call_next: SendNext) -> dict[str, Any]:
     if message.method != "tools/call":
         return await call_next(message)
     tool, verdict, started = message.params["name"], "unanswered", time.monotonic()
-    turn = structlog.contextvars.get_contextvars().get("turn")
     try:
-        result = await call_next(message.with_meta({TURN_META_KEY: turn}))
+        result = await call_next(message)
         verdict = "error" if result.get("isError") else "ok"
     finally:
         metrics.TOOL_SECONDS.labels(tool, verdict).observe(time.monotonic() - started)
-    if tool in DECIDING_TOOLS and (outcome := result.get("structuredContent", {}).get("outcome")):
-        metrics.RESTARTS.labels(outcome).inc()
+    match result:
+        case {"structuredContent": {"outcome": str(outcome)}} if tool in DECIDING_TOOLS:
+            metrics.RESTARTS.labels(outcome).inc()
     return result

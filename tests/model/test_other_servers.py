@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from prometheus_client import generate_latest
 
 from ops_common.errors import UserError
 from ops_common.results import MAX_RESULT_BYTES
@@ -77,6 +78,11 @@ def stage(shared):
 async def stage_with(tmp_path, model):
     async with AsyncExitStack() as stack:
         yield lambda **server: open_stage(stack, tmp_path, model, **server)
+
+
+async def test_its_tools_become_no_labels_of_metrics(stage):
+    assert outputs(await stage.run(call("vendor__get_context")))
+    assert b"get_context" not in generate_latest()
 
 
 async def test_the_server_sees_no_token_and_only_its_own_environment(stage, monkeypatch):

@@ -38,7 +38,7 @@ class Server:
         self.settings = settings
         self._calls = Calls()
         target = partial(transport.target, settings, folder)
-        self._connection = Connection(host, name, target, self._calls.on_question)
+        self._connection = Connection(host, name, target, self._calls.on_question, counted=False)
 
     async def close(self) -> None:
         await self._connection.close()
