@@ -63,6 +63,7 @@ def running_fleet(size, listed, model):
             context = multiprocessing.get_context("spawn")
             process = context.Process(target=fleet_hosts.serve, args=arguments)
             process.start()
+            stack.callback(process.join)
             stack.callback(process.kill)
 
         start(by_url, port)
