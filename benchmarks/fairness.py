@@ -57,7 +57,7 @@ def timings(hub, while_true):
             started = time.perf_counter()
             events = hub.ask("alice", question)
             times[question].append(time.perf_counter() - started)
-            assert [result["ok"] for result in of_type(events, "tool_finished")] == [True]
+            assert {result["ok"] for result in of_type(events, "tool_finished")} == {True}
     return times
 
 

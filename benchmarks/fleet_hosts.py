@@ -1,6 +1,7 @@
 """Many real servers in one process, each on a socket of its own and each taking 200 ms."""
 
 import asyncio
+import gc
 import logging
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime, timedelta
@@ -40,6 +41,7 @@ def server_for(name, folder, hub_key):
 def serve(names, folder, hub_key, port):
     """With a `port`, host NAME is at /NAME/mcp there. Otherwise each dials its hub."""
     configure_logging(logging.ERROR)
+    gc.disable()  # Real hosts share no heap, so collecting this one is no cost of the hub's.
     servers = {name: server_for(name, folder, hub_key) for name in names}
     asyncio.run(_listen(servers, port) if port else _dial(servers))
 

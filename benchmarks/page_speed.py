@@ -61,8 +61,8 @@ def lag_ms(visitor, model):
     box = visitor.page.locator("textarea")
     box.fill("go on")
     box.press("Enter")
-    while visitor.page.evaluate("lags.length") <= WORDS:
-        time.sleep(1)
+    time.sleep(WORDS * WORD_SECONDS + 2)
+    assert f"word{WORDS - 1}" in visitor.turns.last.inner_text()
     return quantiles(visitor.page.evaluate("lags"), n=20)[-1]
 
 
