@@ -88,6 +88,7 @@
   log_file: /var/log/nginx-502.log
   after: |
     await listens 18040; await listens 18041; kill -KILL $(show MainPID storefront); await failed storefront
+    sleep 1 # Its log counts whole seconds, so errors in the second of its start look older than it.
     for _ in 1 2 3; do curl -so /dev/null http://127.0.0.1:18040/cart; done
   until: "true"
   expect: [storefront, SIGKILL]

@@ -170,7 +170,15 @@ def test_a_running_service_is_judged_by_errors_that_go_on(lines, severity):
     assert (finding and finding.severity) == severity
 
 
-@given(st.lists(st.tuples(st.text(), st.sampled_from([it[0] for it in ENDINGS])).map("".join)))
+def test_a_known_error_at_level_info_explains_an_exit():
+    lines = ["INFO could not write /var/lib/x: Read-only file system", "INFO exiting"]
+    assert Output("api", lines).finding("failed").culprit == "/var/lib/x"
+
+
+LEADS = st.text() | st.sampled_from(["INFO ", "DEBUG ", "WARN ", "FATAL ", "  "])
+
+
+@given(st.lists(st.tuples(LEADS, st.sampled_from([it[0] for it in ENDINGS])).map("".join)))
 def test_any_output_gives_a_short_summary_or_none(lines):
     for condition in ("up", "unwell", "failed"):
         finding = Output("api", lines).finding(condition)

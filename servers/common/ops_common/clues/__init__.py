@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from ops_common.clues import culprits
@@ -244,7 +245,8 @@ class Output:
 
     def _file_in_hand(self, error: Line) -> list[str]:
         """The line just before an error, if it says which file the program turned to."""
-        before = [it.text for it in self._lines[: self._lines.index(error)] if it.kind != "trace"]
+        earlier = takewhile(lambda line: line.text != error.text, self._lines)
+        before = [line.text for line in earlier if line.kind != "trace"]
         return [text for text in before[-1:] if _AT_A_FILE.search(text)]
 
 

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
-from ops_common.results import Finding
+import structlog
+
+from ops_common.results import Coverage, Finding, Gap
 from ops_service_mgmt.health.facts import ServiceHealth
 from ops_service_mgmt.health.findings import ending, running, starting
+
+log = structlog.get_logger()
 
 RULES: list[Callable[[ServiceHealth], Iterator[Finding]]] = [
     starting.cannot_load,
@@ -25,7 +29,16 @@ RULES: list[Callable[[ServiceHealth], Iterator[Finding]]] = [
 
 
 def with_findings(facts: ServiceHealth) -> ServiceHealth:
-    findings = [finding for rule in RULES for finding in rule(facts)]
+    findings: list[Finding] = []
+    gaps = list(facts.coverage.gaps)
+    for rule in RULES:
+        try:
+            findings += rule(facts)
+        except Exception:  # Rules read any program's output. One's bug must not hide the rest.
+            log.exception("a rule failed", rule=rule.__name__)
+            detail = "This rule failed. The server's log has the cause."
+            gaps.append(Gap(what=f"rule {rule.__name__}", reason="partial", detail=detail))
     findings.sort(key=lambda finding: finding.severity == "info")
     healthy = facts.is_up and all(finding.severity != "critical" for finding in findings)
-    return facts.model_copy(update={"findings": findings, "healthy": healthy})
+    coverage = Coverage(read=facts.coverage.read, gaps=gaps)
+    return facts.model_copy(update={"findings": findings, "healthy": healthy, "coverage": coverage})
