@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
 
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from ops_assistant.agent.events import ConfirmationAnswered, ConfirmationAsked
 from ops_common.errors import UserError
@@ -40,6 +40,19 @@ class Question:
     form: dict[str, Any]
     expires_at: datetime | None
     private: dict[str, Any]
+
+
+def data_in(reply: Reply) -> dict[str, Any]:
+    return dict(from_json(reply.output)) if reply.structured else {"text": reply.output}
+
+
+def data_of(outcome: Reply | Question) -> dict[str, Any]:
+    """For a caller that has no use for a failure or a question."""
+    if isinstance(outcome, Question):
+        raise UserError("This tool asks a question first. Use it in a conversation.")
+    if not outcome.ok:
+        raise UserError(outcome.output)
+    return data_in(outcome)
 
 
 def _ignore(*_: object) -> None:

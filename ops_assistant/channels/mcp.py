@@ -15,8 +15,7 @@ from mcp.server.mcpserver import RequestStateSecurity
 from starlette.routing import Route
 
 from ops_assistant.agent.events import ConfirmationAnswered, ConfirmationAsked
-from ops_assistant.agent.tools import Invocation, Question, Reply
-from ops_assistant.fleet.hosts import data_in
+from ops_assistant.agent.tools import Invocation, Question, Reply, data_in
 from ops_assistant.hub import Hub
 from ops_common.background import in_background
 from ops_common.http import guarded_app

@@ -10,11 +10,11 @@ from pydantic import BaseModel, Field, HttpUrl
 from ops_assistant.agent.events import TurnEnded
 from ops_assistant.agent.turn import new_id
 from ops_assistant.channels.chat import markup, wording
-from ops_assistant.channels.jobs import Checkpoint, Jobs, Queue, key_of
 from ops_assistant.channels.requests import checked, fields_of
 from ops_assistant.channels.web.callers import TokenOwner
 from ops_assistant.conversations.service import MAX_MESSAGE_CHARACTERS
 from ops_assistant.hub import Hub
+from ops_assistant.jobs import Checkpoint, Jobs, Queue, key_of
 from ops_assistant.markdown import code
 from ops_common.identity import Caller
 

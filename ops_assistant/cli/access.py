@@ -6,8 +6,8 @@ from ops_common.errors import UserError
 from ops_common.identity import Caller
 from ops_common.settings import Settings
 from ops_common.settings.access import Right
-from ops_common.settings.services import short_name
 from ops_common.text import printable
+from ops_common.units import short_name
 from ops_service_mgmt.gate.operation import Target
 from ops_service_mgmt.gate.plan import draw_up, require_right
 from ops_service_mgmt.gate.vital import is_vital_name

@@ -13,8 +13,8 @@ from ops_common.errors import UserError
 from ops_common.identity import Caller, os_account
 from ops_common.logging import configure_logging
 from ops_common.settings import Settings
-from ops_common.settings.services import short_name
 from ops_common.text import printable
+from ops_common.units import short_name
 from ops_service_mgmt.gate.gate import Gate
 from ops_service_mgmt.gate.operation import WAITING, Operation
 from ops_service_mgmt.gate.people import actor_for, has_say, login_account, require_say

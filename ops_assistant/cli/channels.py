@@ -7,10 +7,10 @@ from fastapi import APIRouter
 
 from ops_assistant.channels.alerts.app import intake_router
 from ops_assistant.channels.alerts.desk import AlertDesk
-from ops_assistant.channels.jobs import Jobs
 from ops_assistant.channels.mattermost.app import mattermost_channel
 from ops_assistant.channels.webhook import webhook_router
 from ops_assistant.hub import Hub
+from ops_assistant.jobs import Jobs
 
 
 @asynccontextmanager

@@ -24,8 +24,7 @@ from ops_common.access import AccessDeniedError
 from ops_common.background import in_background
 from ops_common.errors import UserError
 from ops_common.identity import VIA_TOKEN, Caller
-from ops_common.results import clip
-from ops_common.text import one_line
+from ops_common.text import clip, one_line
 
 MAX_MESSAGE_CHARACTERS = 8_000
 RUNNING_TURNS_PER_USER = 20

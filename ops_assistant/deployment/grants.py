@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 
 from ops_assistant.deployment.layout import account_of
 from ops_common.settings.access import AccessRules
-from ops_common.settings.services import SYSTEMCTL, unit_name
+from ops_common.units import SYSTEMCTL, unit_name
 
 VERBS = ("restart", "reload", "reset-failed")
 HEADING = "Written by `ops-assistant install` from the access rules. Run it again to update this."

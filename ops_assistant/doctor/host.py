@@ -15,7 +15,7 @@ from ops_assistant.doctor.patient import Patient
 from ops_assistant.doctor.verdicts import Verdict, fault, note, ok
 from ops_common.settings.access import AccessRules
 from ops_common.settings.reading import read_yaml
-from ops_common.settings.services import short_name, unit_name
+from ops_common.units import short_name, unit_name
 from ops_common.words import count
 
 MAX_LOG_FILES = 500

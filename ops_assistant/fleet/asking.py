@@ -9,14 +9,15 @@ from typing import Any, get_args
 
 from pydantic_core import to_json
 
-from ops_assistant.agent.tools import Invocation, Question, Reply
+from ops_assistant.agent.tools import Invocation, Question, Reply, data_in
 from ops_assistant.fleet.calling import Failure, Reason
-from ops_assistant.fleet.hosts import Host, data_in
+from ops_assistant.fleet.hosts import Host
 from ops_assistant.fleet.merging import merge, within_budget
 from ops_assistant.fleet.merging.fields import without_host
 from ops_assistant.fleet.merging.outliers import outliers
 from ops_assistant.fleet.survey import Survey
-from ops_common.results import Gap, clip
+from ops_common.results import Gap
+from ops_common.text import clip
 from ops_common.words import count, listing
 
 REPORT_SECONDS = 0.5

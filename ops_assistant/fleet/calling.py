@@ -17,12 +17,12 @@ from ops_assistant.agent.tools import Invocation, Question, Reply
 from ops_assistant.fleet.connection import Connection
 from ops_common.errors import UserError
 from ops_common.identity import TOKEN_META_KEY, HubKey
-from ops_common.results import clip
 from ops_common.server import (
     CLOCK_META_KEY,
     FAILURE_META_KEY,
     OPERATION_META_KEY,
 )
+from ops_common.text import clip
 
 READ_SECONDS = 60
 # systemd allows 90 s to stop a unit and 90 s to start it, and then it is watched.

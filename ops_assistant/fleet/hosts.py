@@ -10,9 +10,9 @@ from typing import Any
 
 from mcp import MCPError, types
 from pydantic import ValidationError
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
-from ops_assistant.agent.tools import Invocation, Question, Reply
+from ops_assistant.agent.tools import Invocation, Question, Reply, data_in
 from ops_assistant.diagnosis.procedure import DIAGNOSE, run_diagnosis
 from ops_assistant.fleet import calling
 from ops_assistant.fleet.calling import Failure, failed
@@ -147,7 +147,3 @@ class Host:
         for key in HANDLES:
             output = output.replace(f'"{key}":"', f'"{key}":{prefix}')
         return replace(reply, output=output)
-
-
-def data_in(reply: Reply) -> dict[str, Any]:
-    return dict(from_json(reply.output)) if reply.structured else {"text": reply.output}

@@ -11,7 +11,7 @@ from natsort import natsorted
 
 from ops_assistant.fleet.hosts import HANDLE_SEPARATOR, Host
 from ops_common.errors import UserError
-from ops_common.results import clip
+from ops_common.text import clip
 from ops_common.words import listing
 
 MAX_SELECTOR_CHARACTERS = 20_000

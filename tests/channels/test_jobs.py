@@ -7,7 +7,7 @@ import pytest
 from pydantic import BaseModel
 
 from ops_assistant.accounts import users
-from ops_assistant.channels.jobs import Jobs, Queue
+from ops_assistant.jobs import Jobs, Queue
 from ops_assistant.store import alerts, jobs
 from ops_assistant.store.database import Database
 from ops_common.settings import Settings

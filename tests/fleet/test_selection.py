@@ -2,7 +2,8 @@
 
 import pytest
 
-from ops_assistant.fleet.hosts import Host, data_in
+from ops_assistant.agent.tools import data_in
+from ops_assistant.fleet.hosts import Host
 from ops_assistant.fleet.inventory import list_hosts
 from ops_assistant.fleet.selection import address
 from ops_assistant.planners.builtin.commands import Order

@@ -15,8 +15,8 @@ from ops_assistant.channels.alerts.payloads import Notification, alert_from
 from ops_assistant.channels.chat.courier import Courier, Reply, Sent
 from ops_assistant.channels.chat.platform import Place, RefusedError
 from ops_assistant.channels.chat.wording import answer
-from ops_assistant.channels.jobs import Checkpoint, Jobs, Queue
 from ops_assistant.hub import Hub
+from ops_assistant.jobs import Checkpoint, Jobs, Queue
 from ops_assistant.store import alerts as stored
 from ops_assistant.store import jobs as stored_jobs
 from ops_assistant.store.alerts import Changes, Investigation, Report

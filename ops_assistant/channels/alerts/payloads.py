@@ -7,13 +7,12 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
-from ops_assistant.channels.jobs import key_of
+from ops_assistant.jobs import key_of
 from ops_assistant.store.alerts import Alert
 from ops_common.redaction import mask
-from ops_common.results import clip
 from ops_common.settings import Settings
-from ops_common.settings.services import short_name
-from ops_common.text import one_line
+from ops_common.text import clip, one_line
+from ops_common.units import short_name
 
 MAX_ALERTS = 10_000
 NAME_CHARACTERS = 120

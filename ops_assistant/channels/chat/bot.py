@@ -9,8 +9,8 @@ from ops_assistant.channels.chat.courier import Courier
 from ops_assistant.channels.chat.exchange import Delivery, Exchange
 from ops_assistant.channels.chat.platform import Clicked, Platform, RefusedError, Said
 from ops_assistant.channels.chat.wording import how_to_be_linked
-from ops_assistant.channels.jobs import Checkpoint, Jobs, Queue
 from ops_assistant.hub import Hub
+from ops_assistant.jobs import Checkpoint, Jobs, Queue
 from ops_common.identity import Caller
 
 log = structlog.get_logger()

@@ -22,7 +22,7 @@ from ops_assistant.channels.chat.platform import (
     Said,
     UnavailableError,
 )
-from ops_assistant.channels.jobs import Checkpoint
+from ops_assistant.jobs import Checkpoint
 
 PATIENCE_SECONDS = 60 * 60
 MAX_PAUSE_SECONDS = 30

@@ -9,21 +9,20 @@ from typing import assert_never
 from pydantic import BaseModel
 
 from ops_assistant.agent.events import ConfirmationAnswered, ConfirmationAsked, Event
-from ops_assistant.agent.tools import Invocation
+from ops_assistant.agent.tools import Invocation, data_of
 from ops_assistant.channels.chat import wording
 from ops_assistant.channels.chat.courier import Courier, Reply, Sent
 from ops_assistant.channels.chat.platform import Clicked, Confirm, Decide, Restart, Said
-from ops_assistant.channels.jobs import Checkpoint, key_of
-from ops_assistant.channels.web.operations import LIST_TOOL, decision
-from ops_assistant.channels.web.tools import data_of
 from ops_assistant.conversations.conversation import ConflictError
 from ops_assistant.conversations.service import NotFoundError
+from ops_assistant.fleet.operations import LIST_TOOL, decision
 from ops_assistant.hub import Hub
+from ops_assistant.jobs import Checkpoint, key_of
 from ops_assistant.markdown import code, plain
 from ops_assistant.store.conversations import Entry
 from ops_common.errors import UserError
 from ops_common.identity import Caller
-from ops_common.results import clip
+from ops_common.text import clip
 
 # Most answers are ready sooner, and then cost one call to the platform.
 FIRST_PROGRESS_SECONDS = 0.7
@@ -117,7 +116,7 @@ class Exchange:
 
     async def _decide(self, click: Clicked, action: Decide) -> None:
         under_way = asyncio.Event()
-        call = decision(self.caller, action.host, action.operation_id, action.yes)
+        call = decision(self.caller, action.operation_id, action.yes, hosts=action.host)
         call = replace(call, on_progress=lambda *_: under_way.set())
         deciding = asyncio.create_task(self.hub.fleet.invoke_unlisted(call, beside=LIST_TOOL))
         deciding.add_done_callback(lambda _: under_way.set())

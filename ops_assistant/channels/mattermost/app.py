@@ -12,10 +12,10 @@ from pydantic import AliasPath, BaseModel, Field
 from ops_assistant.agent.turn import new_id
 from ops_assistant.channels.chat.bot import Bot, ChatChannel
 from ops_assistant.channels.chat.platform import Clicked, Place, Said
-from ops_assistant.channels.jobs import Jobs
 from ops_assistant.channels.mattermost.api import ACTIONS_PATH, Context, Mattermost, signature
 from ops_assistant.channels.requests import checked, fields_of
 from ops_assistant.hub import Hub
+from ops_assistant.jobs import Jobs
 from ops_common.settings.chat import MattermostSettings
 
 API_SECONDS = 15

@@ -15,8 +15,8 @@ from ops_assistant.channels.chat.platform import (
     UnavailableError,
     error_for,
 )
-from ops_common.results import clip
 from ops_common.settings.chat import SlackSettings
+from ops_common.text import clip
 
 MAX_LABEL_CHARACTERS = 75
 PASSING_ERRORS = {"fatal_error", "internal_error", "request_timeout", "service_unavailable"}

@@ -21,11 +21,11 @@ from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.web.async_client import AsyncWebClient
 
 from ops_assistant.channels.chat.bot import Bot, ChatChannel
-from ops_assistant.channels.jobs import Jobs
 from ops_assistant.channels.requests import fields_of, json_object
 from ops_assistant.channels.slack import payloads
 from ops_assistant.channels.slack.api import Slack
 from ops_assistant.hub import Hub
+from ops_assistant.jobs import Jobs
 from ops_common.errors import UserError
 from ops_common.settings.chat import SlackSettings
 

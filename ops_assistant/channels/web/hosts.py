@@ -9,10 +9,10 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 from pydantic_core import to_json
 
-from ops_assistant.agent.tools import Invocation, Reply
+from ops_assistant.agent.tools import Invocation, Reply, data_in
 from ops_assistant.channels.web.callers import SignedIn, TheHub
 from ops_assistant.fleet.calling import Failure
-from ops_assistant.fleet.hosts import Host, data_in
+from ops_assistant.fleet.hosts import Host
 from ops_assistant.fleet.selection import address
 from ops_assistant.fleet.survey import Survey
 from ops_common.identity import Caller

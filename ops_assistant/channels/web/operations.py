@@ -1,19 +1,16 @@
 """Pending approvals and the audit record. The service server decides who may see and do what."""
 
 import asyncio
-from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, StrictBool
 
-from ops_assistant.agent.tools import Invocation
+from ops_assistant.agent.tools import Invocation, data_of
 from ops_assistant.channels.web.callers import InBrowser, SignedIn, TheHub
-from ops_assistant.channels.web.tools import data_of
+from ops_assistant.fleet.operations import LIST_TOOL, decision
 from ops_assistant.hub import Hub
 from ops_common.identity import Caller
-
-LIST_TOOL = "list_operations"
 
 router = APIRouter(prefix="/api")
 
@@ -63,13 +60,8 @@ async def decide(
     hub: TheHub, caller: InBrowser, operation_id: str, body: Decision
 ) -> dict[str, Any]:
     """Pass on a person's click, and return once the operation has its outcome."""
-    call = decision(caller, body.host, operation_id, body.approve)
+    call = decision(caller, operation_id, body.approve, hosts=body.host)
     return data_of(await hub.fleet.invoke_unlisted(call, beside=LIST_TOOL))
-
-
-def decision(caller: Caller, host: str, operation_id: str, approve: bool) -> Invocation:
-    arguments = {"hosts": host, "operation_id": operation_id, "approve": approve}
-    return Invocation(replace(caller, operation=operation_id), "decide_operation", arguments)
 
 
 @router.get("/audit")

@@ -3,9 +3,8 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body
-from pydantic_core import from_json
 
-from ops_assistant.agent.tools import Invocation, Question, Reply
+from ops_assistant.agent.tools import Invocation, data_of
 from ops_assistant.channels.web.callers import SignedIn, TheHub
 from ops_assistant.planners.builtin.commands import COMMANDS
 from ops_common.access import Request
@@ -34,11 +33,3 @@ async def look(
     if name not in allowed:
         raise UserError(" ".join([f"You have no read-only tool {name!r}.", *outages]))
     return data_of(await hub.fleet.invoke(Invocation(caller, name, arguments)))
-
-
-def data_of(outcome: Reply | Question) -> dict[str, Any]:
-    if isinstance(outcome, Question):
-        raise UserError("This tool asks a question first. Use it in a conversation.")
-    if not outcome.ok:
-        raise UserError(outcome.output)
-    return dict(from_json(outcome.output)) if outcome.structured else {"text": outcome.output}

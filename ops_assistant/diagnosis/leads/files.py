@@ -5,7 +5,8 @@ from pathlib import PurePosixPath
 
 from ops_assistant.diagnosis.facts import Disks, Groups
 from ops_assistant.diagnosis.leads.case import Case, confirmed
-from ops_common.results import Finding, clip
+from ops_common.results import Finding
+from ops_common.text import clip
 from ops_common.words import count, size
 
 _SANDBOX = ("ProtectSystem", "ProtectHome", "ReadOnlyPaths", "InaccessiblePaths", "DynamicUser")

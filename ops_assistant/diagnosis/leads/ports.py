@@ -4,7 +4,8 @@ from urllib.parse import urlsplit
 
 from ops_assistant.diagnosis.facts import Listener, Process
 from ops_assistant.diagnosis.leads.case import Case, confirmed
-from ops_common.results import Finding, clip
+from ops_common.results import Finding
+from ops_common.text import clip
 
 
 async def who_holds_the_port(case: Case, finding: Finding) -> list[Finding]:

@@ -8,7 +8,7 @@ from statistics import median
 from typing import Any
 
 from ops_assistant.fleet.merging.fields import Data, gravity, is_number, is_process, rows_in
-from ops_common.results import clip
+from ops_common.text import clip
 
 MAX_HOSTS = 5
 MAX_DIFFERENCES = 3

@@ -16,7 +16,8 @@ from ops_assistant.fleet.merging.fields import (
     is_process,
     without_host,
 )
-from ops_common.results import MAX_SUMMARY_CHARACTERS, clip
+from ops_common.results import MAX_SUMMARY_CHARACTERS
+from ops_common.text import clip
 from ops_common.words import count
 
 HOSTS_NAMED = 10

@@ -22,9 +22,9 @@ from ops_assistant.fleet.others import transport
 from ops_assistant.fleet.others.calls import HELD, Calls, Outcome, answer_deadline
 from ops_common.errors import UserError
 from ops_common.redaction import mask
-from ops_common.results import MAX_RESULT_BYTES, clip
+from ops_common.results import MAX_RESULT_BYTES
 from ops_common.settings.other_servers import OtherServer
-from ops_common.text import one_line
+from ops_common.text import clip, one_line
 
 SEPARATOR = "__"
 MAX_NAME_CHARACTERS = 64

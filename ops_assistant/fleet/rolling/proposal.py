@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 
-from ops_assistant.agent.tools import Invocation, Question, Reply
+from ops_assistant.agent.tools import Invocation, Question, Reply, data_in
 from ops_assistant.fleet.asking import unanswered
 from ops_assistant.fleet.calling import READ_SECONDS, Failure, failed
-from ops_assistant.fleet.hosts import Host, data_in
+from ops_assistant.fleet.hosts import Host
 from ops_assistant.fleet.rolling.steps import ROLLING, Step, retract, withdraw
 from ops_assistant.fleet.rolling.summary import summarise
 from ops_assistant.fleet.survey import Survey
 from ops_common.errors import UserError
 from ops_common.words import listing
 
+RESTART = "restart_service"
 MAX_HOSTS = 200
 
 
@@ -68,7 +69,7 @@ async def _ask(host: Host, request: Invocation) -> Question | Failure:
     if isinstance(answer, Question | Failure):
         return answer
     # The host takes no confirmation through a client, and has opened a request for approval.
-    await retract(host, request.caller, data_in(answer).get("operation_id"))
+    await retract(host, request.caller, data_in(answer).get("operation_id", ""))
     text = f"{host.name} takes only approvals from outside the conversation. Restart it by itself."
     return failed(host.name, "denied", text)
 

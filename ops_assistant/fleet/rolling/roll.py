@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import Field
 
-from ops_assistant.agent.tools import Invocation, Question, Reply
+from ops_assistant.agent.tools import Invocation, Question, Reply, data_in
 from ops_assistant.fleet.calling import Failure
-from ops_assistant.fleet.hosts import Host, data_in
+from ops_assistant.fleet.hosts import Host
 from ops_assistant.fleet.rolling.steps import ROLLING, Step, retract, withdraw
 from ops_common.questions import is_yes
 from ops_common.results import Model, Result, fit
@@ -82,7 +82,7 @@ class Roll:
 
     async def _retract(self, step: Step) -> None:
         name = step.host.name
-        if await retract(step.host, step.request.caller, step.about.get("operation_id")):
+        if await retract(step.host, step.request.caller, step.about.get("operation_id", "")):
             self._note(name, "declined", f"The request for approval on {name} was withdrawn.")
 
     async def _roll(self) -> None:

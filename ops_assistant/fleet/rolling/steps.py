@@ -8,13 +8,13 @@ from typing import Any
 import anyio
 
 from ops_assistant.agent.events import ConfirmationAnswered, ConfirmationAsked
-from ops_assistant.agent.tools import Invocation, Question, Reply
-from ops_assistant.fleet.hosts import Host, data_in
+from ops_assistant.agent.tools import Invocation, Question, Reply, data_in
+from ops_assistant.fleet.hosts import Host
+from ops_assistant.fleet.operations import LIST_TOOL, decision
 from ops_common.identity import Caller
 
 # The key under which a confirmation's private data holds the hosts' own.
 ROLLING = "rolling"
-RESTART = "restart_service"
 WITHDRAW_SECONDS = 3
 
 
@@ -43,12 +43,10 @@ class Step:
         return data_in(reply) if reply.ok else None
 
 
-async def retract(host: Host, caller: Caller, operation_id: str | None) -> bool:
+async def retract(host: Host, caller: Caller, operation_id: str) -> bool:
     """Take back a request for approval. False if it is too late, or the host does not answer."""
-    arguments = {"operation_id": operation_id, "approve": False}
-    call = Invocation(replace(caller, operation=operation_id), "decide_operation", arguments)
     with anyio.move_on_after(WITHDRAW_SECONDS, shield=True):
-        reply = await host.call(call, RESTART)
+        reply = await host.call(decision(caller, operation_id, approve=False), LIST_TOOL)
         return isinstance(reply, Reply) and reply.ok
     return False
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from ops_assistant.markdown import block, code, plain
 from ops_assistant.planners.builtin.wording import Evidence, bullets, moment, where
-from ops_common.results import clip
+from ops_common.text import clip
 from ops_common.words import count, duration
 
 LINE_CHARACTERS = 240

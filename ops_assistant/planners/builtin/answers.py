@@ -8,7 +8,7 @@ from ops_assistant.markdown import block, code, plain
 from ops_assistant.planners.builtin import about_fleet, about_host, about_logs, about_services
 from ops_assistant.planners.builtin.commands import COMMANDS
 from ops_assistant.planners.builtin.wording import Evidence, Say, bullets, findings, where
-from ops_common.results import clip
+from ops_common.text import clip
 
 MAX_RAW_CHARACTERS = 1500
 

@@ -15,7 +15,7 @@ from ops_assistant.planners.builtin.places import (
     split_on,
 )
 from ops_common.errors import UserError
-from ops_common.settings.services import short_name
+from ops_common.units import short_name
 
 
 def _pattern(source: str) -> re.Pattern[str]:

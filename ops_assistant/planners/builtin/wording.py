@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ops_assistant.markdown import code, plain
-from ops_common.results import clip
-from ops_common.settings.services import short_name
+from ops_common.text import clip
+from ops_common.units import short_name
 from ops_common.words import listing
 
 Say = Callable[[str, str], str]

@@ -7,8 +7,7 @@ from pydantic_core import to_json
 
 from ops_assistant.planners.model.exchange import ModelError
 from ops_common.redaction import mask
-from ops_common.results import clip
-from ops_common.text import one_line
+from ops_common.text import clip, one_line
 
 _OVERFLOW = re.compile(
     r"context_length_exceeded|exceed_context_size|maximum context length|prompt is too long"

@@ -10,7 +10,7 @@ from ops_assistant.agent.tools import check_arguments
 from ops_assistant.agent.turn import new_id
 from ops_assistant.planners.model.exchange import Draft, DraftCall, Json, ModelError
 from ops_common.errors import UserError
-from ops_common.results import clip
+from ops_common.text import clip
 
 # A server that has no parser for a model's reasoning leaves it in the text.
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)

@@ -14,7 +14,7 @@ from ops_common.identity import Caller, os_account
 from ops_common.settings import Settings, load_settings
 from ops_common.settings.access import AccessRules, Right, Rule
 from ops_common.settings.reading import read_yaml
-from ops_common.settings.services import short_name
+from ops_common.units import short_name
 
 log = structlog.get_logger()
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from ops_common.results import Model
-from ops_common.settings.services import service_of
+from ops_common.units import service_of
 
 
 class Owner(Model):

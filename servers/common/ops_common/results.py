@@ -6,6 +6,8 @@ from typing import Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from ops_common.text import clip
+
 MAX_RESULT_BYTES = 20_000
 MAX_SUMMARY_CHARACTERS = 240
 
@@ -87,10 +89,6 @@ R = TypeVar("R", bound=Result)
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     """Findings of equal severity keep their order."""
     return sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity))
-
-
-def clip(text: str, characters: int) -> str:
-    return text if len(text) <= characters else text[: characters - 1] + "…"
 
 
 def fit(result: R, field: str, budget: int = MAX_RESULT_BYTES) -> R:

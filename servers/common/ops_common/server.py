@@ -38,10 +38,11 @@ from ops_common.access import Access, AccessDeniedError, Request
 from ops_common.errors import NotHereError, UserError
 from ops_common.identity import TOKEN_META_KEY, Caller, verify_hub_token
 from ops_common.output_schemas import flattened
-from ops_common.results import Model, clip
+from ops_common.results import Model
 from ops_common.secrets import stored_secret
 from ops_common.settings import Settings
 from ops_common.settings.access import Right
+from ops_common.text import clip
 
 # Tells the hub which right a tool needs, so that it can hide what a user may not use.
 RIGHT_META_KEY = "ops-assistant/right"

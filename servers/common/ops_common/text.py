@@ -1,4 +1,4 @@
-"""Keeps untrusted text from acting on a terminal or reordering what a person reads."""
+"""Keeps untrusted text short, and from acting on a terminal or reordering what a person reads."""
 
 import re
 
@@ -12,3 +12,7 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
+
+
+def clip(text: str, characters: int) -> str:
+    return text if len(text) <= characters else text[: characters - 1] + "…"

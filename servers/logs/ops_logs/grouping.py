@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from ops_common.errors import UserError
-from ops_common.results import Gap, clip
+from ops_common.results import Gap
+from ops_common.text import clip
 from ops_logs.levels import Level
 from ops_logs.logfile import END
 from ops_logs.needles import level_needle

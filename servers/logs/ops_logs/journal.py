@@ -16,7 +16,7 @@ from pydantic_core import from_json
 
 from ops_common.redaction import MASK
 from ops_common.results import Gap
-from ops_common.settings.services import short_name
+from ops_common.units import short_name
 from ops_logs import traces
 from ops_logs.content import clean
 from ops_logs.levels import SYSLOG_LEVELS, Level

@@ -9,7 +9,8 @@ from typing import Self, cast
 
 from ops_common.errors import UserError
 from ops_common.redaction import mask
-from ops_common.results import MAX_RESULT_BYTES, R, clip, fit
+from ops_common.results import MAX_RESULT_BYTES, R, fit
+from ops_common.text import clip
 from ops_logs.levels import Level
 from ops_logs.records import Key, Record
 from ops_logs.results import LevelName, LogRecord

@@ -6,10 +6,11 @@ from contextlib import ExitStack
 from functools import cache, cached_property
 
 from ops_common.errors import NotHereError
-from ops_common.results import Coverage, Gap, clip
+from ops_common.results import Coverage, Gap
 from ops_common.server import Server
 from ops_common.settings.logs import LogSettings, LogSource
-from ops_common.settings.services import short_name
+from ops_common.text import clip
+from ops_common.units import short_name
 from ops_logs import journal
 from ops_logs.logfile import LogFile
 from ops_logs.records import Record

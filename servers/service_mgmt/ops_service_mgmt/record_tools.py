@@ -10,7 +10,7 @@ from pydantic import Field
 
 from ops_common.results import MAX_RESULT_BYTES, R, Result, fit
 from ops_common.server import Server, current_caller
-from ops_common.settings.services import short_name
+from ops_common.units import short_name
 from ops_service_mgmt.gate import audit
 from ops_service_mgmt.gate.gate import Gate
 from ops_service_mgmt.gate.operation import UNDER_WAY, WAITING

@@ -4,8 +4,7 @@ import re
 
 from ops_common.clues.lines import with_short_traces
 from ops_common.redaction import mask
-from ops_common.results import clip
-from ops_common.text import printable
+from ops_common.text import clip, printable
 
 MAX_LINES = 30
 MAX_LINE_CHARACTERS = 500

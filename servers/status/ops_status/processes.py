@@ -12,7 +12,8 @@ from typing import Literal
 from ops_common.errors import NotHereError
 from ops_common.owners import Owner
 from ops_common.redaction import mask_command
-from ops_common.results import Model, Result, clip
+from ops_common.results import Model, Result
+from ops_common.text import clip
 from ops_status.cgroups import ControlGroups, CpuLimit, MemoryLimit, TaskLimit, groups_of, lineage
 from ops_status.cpu import Cpu
 from ops_status.descriptors import OpenFile, deleted_files, descriptor_limit, descriptors_of

@@ -24,7 +24,8 @@ from ops_common.clues.lines import (
 )
 from ops_common.clues.signatures import SIGNATURES, signatures_in
 from ops_common.clues.signatures.base import Signature
-from ops_common.results import MAX_SUMMARY_CHARACTERS, Finding, Severity, clip
+from ops_common.results import MAX_SUMMARY_CHARACTERS, Finding, Severity
+from ops_common.text import clip
 
 LINE_CHARACTERS = 500
 # A program that printed this many ordinary lines after an error did not die of it.

@@ -13,7 +13,7 @@ from pydantic import Field, ValidationError
 
 from ops_common.errors import UserError
 from ops_common.results import Model
-from ops_common.settings.services import short_name
+from ops_common.units import short_name
 from ops_service_mgmt.gate.database import Database
 from ops_service_mgmt.gate.operation import Actor, State
 from ops_service_mgmt.managers.base import Action

@@ -8,8 +8,8 @@ from typing import NoReturn
 import structlog
 
 from ops_common.errors import NotHereError, UserError
-from ops_common.settings.services import short_name
 from ops_common.shield import shield
+from ops_common.units import short_name
 from ops_service_mgmt.gate.act import Progress, carry_out
 from ops_service_mgmt.gate.audit import Event
 from ops_service_mgmt.gate.database import Database, RecordError

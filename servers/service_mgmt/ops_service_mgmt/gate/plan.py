@@ -7,7 +7,8 @@ from ops_common.access import AccessDeniedError, Request
 from ops_common.errors import UserError
 from ops_common.identity import Caller
 from ops_common.settings.access import Right
-from ops_common.settings.services import UnitSettings, short_name
+from ops_common.settings.services import UnitSettings
+from ops_common.units import short_name
 from ops_common.words import count, duration
 from ops_service_mgmt.gate.check_command import run_check
 from ops_service_mgmt.gate.operation import Operation, Target

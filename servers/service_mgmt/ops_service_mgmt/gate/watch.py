@@ -8,7 +8,8 @@ from typing import Any
 
 import anyio
 
-from ops_common.settings.services import UnitSettings, short_name
+from ops_common.settings.services import UnitSettings
+from ops_common.units import short_name
 from ops_common.words import duration
 from ops_service_mgmt.gate.operation import Operation, State
 from ops_service_mgmt.gate.store import Store

@@ -6,8 +6,9 @@ from typing import Literal, Protocol
 from pydantic import Field
 
 from ops_common.errors import UserError
-from ops_common.results import Gap, Model, clip
-from ops_common.settings.services import short_name
+from ops_common.results import Gap, Model
+from ops_common.text import clip
+from ops_common.units import short_name
 
 Action = Literal["restart", "reload"]
 Effect = Literal["restarts", "reloads", "stops", "starts"]

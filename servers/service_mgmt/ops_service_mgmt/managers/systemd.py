@@ -13,7 +13,7 @@ import anyio
 
 from ops_common.identity import os_account
 from ops_common.results import Gap
-from ops_common.settings.services import SYSTEMCTL, short_name, unit_name
+from ops_common.units import SYSTEMCTL, short_name, unit_name
 from ops_service_mgmt.managers.base import (
     Action,
     ActionFailedError,

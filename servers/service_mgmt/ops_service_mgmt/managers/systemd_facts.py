@@ -5,8 +5,8 @@ import time
 from datetime import UTC, datetime
 
 from ops_common.redaction import mask_command
-from ops_common.results import clip
-from ops_common.settings.services import short_name
+from ops_common.text import clip
+from ops_common.units import short_name
 from ops_service_mgmt.managers.base import Exit, Limits, Service, StartLimit, State
 from ops_service_mgmt.managers.exits import signal_in_words, signal_name, status_in_words
 from ops_service_mgmt.managers.systemd_bus import Properties

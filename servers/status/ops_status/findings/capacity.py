@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from ops_common.results import Finding
-from ops_common.settings.services import service_of
+from ops_common.units import service_of
 from ops_common.words import count, size
 from ops_status.cgroups import Limit
 from ops_status.overview import HostOverview
