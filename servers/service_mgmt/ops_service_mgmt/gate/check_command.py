@@ -11,7 +11,7 @@ from anyio.abc import Process
 
 from ops_common.errors import UserError
 from ops_common.redaction import mask_command
-from ops_service_mgmt.managers.exits import signal_in_words, status_in_words
+from ops_service_mgmt.managers.exits import exited, killed
 from ops_service_mgmt.text import last_lines
 
 CHECK_SECONDS = 30
@@ -29,7 +29,7 @@ async def run_check(service: str, command: Sequence[str]) -> None:
     else:
         if status == 0:
             return
-        verdict = status_in_words(status, systemd=False) if status > 0 else signal_in_words(-status)
+        verdict = (exited(status, systemd=False) if status > 0 else killed(-status)).meaning
     heading = f"{service} was left alone: its check, {mask_command(command)}, {verdict}."
     raise UserError("\n".join([heading, *last_lines(output.decode(errors="replace"))]))
 

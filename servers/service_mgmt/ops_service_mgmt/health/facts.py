@@ -15,11 +15,11 @@ from ops_common.results import Coverage, Finding, Model, Result
 from ops_common.settings.services import UnitSettings
 from ops_service_mgmt.health.definition import Definition
 from ops_service_mgmt.health.probe import Probe, probe
-from ops_service_mgmt.managers.base import Exit, LogTail, Manager, Service, ServiceRow
-from ops_service_mgmt.managers.exits import signal_in_words, signal_name, status_in_words
+from ops_service_mgmt.managers.base import LogTail, Manager, Service, ServiceRow
+from ops_service_mgmt.managers.supervisor_log import SPAWN_REFUSED
+from ops_service_mgmt.managers.systemd_log import ended_unasked, remembered
 
 RECENT_SECONDS = 300
-SPAWN_REFUSED = r"could not start: (?!Exited too quickly)(.+)"
 
 
 class ChangedFile(Model):
@@ -67,7 +67,7 @@ async def gather_facts(manager: Manager, service: Service, settings: UnitSetting
     read = [f"state of {service.unit}", *([] if tail.gap else [tail.source])]
     expired = answer is not None and answer.failure == "certificate"
     facts = ServiceHealth(
-        **dict(service) | _remembered(service, previous or lines) | _crashes(service, tail),
+        **dict(service) | remembered(service, previous or lines) | _crashes(service, tail),
         failed_dependencies=[row for row in dependencies if _lets_down(service, row, lines)],
         settings_files=definition.settings_files(),
         changed_since_start=_changed_since_start(service, definition.all_files),
@@ -114,30 +114,7 @@ def _ended_early(facts: ServiceHealth) -> bool:
     """Whether a program that is meant to stay up ended at once, unasked, and reported success."""
     if facts.state != "stopped" or facts.type in (None, "oneshot") or facts.triggered_by:
         return False
-    lines = facts.last_log_lines
-    unasked = not any(line.startswith(("Stopping ", "Stopped ")) for line in lines)
-    ended = any(line.endswith(("Deactivated successfully.", "Succeeded.")) for line in lines)
-    return unasked and ended and (facts.last_run_seconds or 0) < EARLY_SECONDS
-
-
-def _remembered(service: Service, log_lines: list[str]) -> dict[str, Any]:
-    """systemd forgets a unit that it skipped, and a run once the next starts. Its log does not."""
-    facts: dict[str, Any] = {}
-    if service.state == "stopped" and not service.unmet_conditions and log_lines:
-        facts["unmet_conditions"] = re.findall(r"condition check \((Condition.+)\)", log_lines[-1])
-    if service.restart_count and service.last_exit is None:
-        log, unit = "\n".join(log_lines), re.escape(service.unit)
-        for result in re.findall(rf"(?m)^{unit}: Failed with result '([\w-]+)'", log):
-            facts["result"] = result
-        for code, number in re.findall(
-            rf"(?m)^{unit}: Main process exited, code=(\w+), status=(\d+)", log
-        ):
-            facts["last_exit"] = (
-                Exit(status=int(number), meaning=status_in_words(int(number), systemd=True))
-                if code == "exited"
-                else Exit(signal=signal_name(int(number)), meaning=signal_in_words(int(number)))
-            )
-    return facts
+    return ended_unasked(facts.last_log_lines) and (facts.last_run_seconds or 0) < EARLY_SECONDS
 
 
 def _crashes(service: Service, tail: LogTail) -> dict[str, Any]:

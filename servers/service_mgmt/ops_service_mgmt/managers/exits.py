@@ -1,6 +1,9 @@
 """Exit statuses and signals, in words."""
 
 import signal
+from typing import Any
+
+from ops_service_mgmt.managers.base import Exit
 
 _SHELL = {
     126: "the command is not executable",
@@ -37,9 +40,17 @@ _SYSTEMD = {
 }
 
 
-def status_in_words(status: int, *, systemd: bool) -> str:
-    meaning = _SHELL.get(status) or (_SYSTEMD.get(status) if systemd else None)
-    return f"exited with status {status}" + (f" ({meaning})" if meaning else "")
+def exited(status: int, *, systemd: bool, **details: Any) -> Exit:
+    why = _SHELL.get(status) or (_SYSTEMD.get(status) if systemd else None)
+    meaning = f"exited with status {status}" + (f" ({why})" if why else "")
+    return Exit(status=status, meaning=meaning, **details)
+
+
+def killed(number: int | None, **details: Any) -> Exit:
+    if number is None:
+        return Exit(meaning="was killed by a signal", **details)
+    name, words = signal_name(number), str(signal.strsignal(number)).lower()
+    return Exit(signal=name, meaning=f"was killed by {name} ({words})", **details)
 
 
 def signal_name(number: int) -> str:
@@ -47,7 +58,3 @@ def signal_name(number: int) -> str:
         return signal.Signals(number).name
     except ValueError:
         return f"signal {number}"
-
-
-def signal_in_words(number: int) -> str:
-    return f"was killed by {signal_name(number)} ({str(signal.strsignal(number)).lower()})"

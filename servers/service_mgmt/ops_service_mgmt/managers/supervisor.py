@@ -31,7 +31,7 @@ from ops_service_mgmt.managers.base import (
     State,
     UnknownServiceError,
 )
-from ops_service_mgmt.managers.exits import status_in_words
+from ops_service_mgmt.managers.exits import exited, killed
 from ops_service_mgmt.managers.log_tails import file_tail
 from ops_service_mgmt.managers.supervisor_log import recent_crashes
 
@@ -164,9 +164,7 @@ def _last_exit(info: Info) -> Exit | None:
     if info["statename"] != "EXITED":
         # supervisord keeps no status of a process that died while starting.
         return Exit(meaning=f"could not start: {mask(info['spawnerr'])}", at=at)
-    if status < 0:
-        return Exit(meaning="was killed by a signal", at=at)
-    return Exit(status=status, meaning=status_in_words(status, systemd=False), at=at)
+    return killed(None, at=at) if status < 0 else exited(status, systemd=False, at=at)
 
 
 def _moment(seconds: int) -> datetime | None:

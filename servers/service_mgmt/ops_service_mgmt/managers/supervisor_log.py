@@ -2,12 +2,15 @@
 
 import re
 from datetime import datetime
+from signal import Signals
 
 from ops_service_mgmt.managers.base import Crash, Exit
-from ops_service_mgmt.managers.exits import status_in_words
+from ops_service_mgmt.managers.exits import exited, killed
 
 # After a longer pause, it was a person who started the program again.
 AUTOMATIC_WITHIN_SECONDS = 5
+# Matches the `meaning` of an exit where supervisord could not launch the program at all.
+SPAWN_REFUSED = r"could not start: (?!Exited too quickly)(.+)"
 
 _ENDING = re.compile(r"exit status (\d+)|terminated by (SIG\w+)")
 
@@ -33,5 +36,5 @@ def recent_crashes(log: str, program: str) -> list[Crash]:
 
 def _exit(status: str | None, signal: str | None) -> Exit:
     if status is None:
-        return Exit(signal=signal, meaning=f"was killed by {signal}")
-    return Exit(status=int(status), meaning=status_in_words(int(status), systemd=False))
+        return killed(Signals.__members__.get(signal or ""))
+    return exited(int(status), systemd=False)

@@ -8,7 +8,7 @@ from ops_common.redaction import mask_command
 from ops_common.text import clip
 from ops_common.units import short_name
 from ops_service_mgmt.managers.base import Exit, Limits, Service, StartLimit, State
-from ops_service_mgmt.managers.exits import signal_in_words, signal_name, status_in_words
+from ops_service_mgmt.managers.exits import exited, killed
 from ops_service_mgmt.managers.systemd_bus import Properties
 from ops_service_mgmt.text import phrase
 
@@ -138,15 +138,10 @@ def _last_exit(unit: Properties) -> Exit | None:
 
 
 def _exit(step: str, command: str | None, code: int, number: int, ended: int) -> Exit:
-    exited = code == os.CLD_EXITED
-    return Exit(
-        step=step,
-        command=command,
-        status=number if exited else None,
-        signal=None if exited else signal_name(number),
-        meaning=status_in_words(number, systemd=True) if exited else signal_in_words(number),
-        at=_moment(ended),
-    )
+    details = {"step": step, "command": command, "at": _moment(ended)}
+    if code == os.CLD_EXITED:
+        return exited(number, systemd=True, **details)
+    return killed(number, **details)
 
 
 def _start_limit(unit: Properties) -> StartLimit | None:

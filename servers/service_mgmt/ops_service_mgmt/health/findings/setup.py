@@ -7,8 +7,9 @@ from pathlib import Path
 from ops_common.clues import quoting
 from ops_common.clues.lines import is_managers
 from ops_common.results import Finding
-from ops_service_mgmt.health.facts import SPAWN_REFUSED, ServiceHealth
+from ops_service_mgmt.health.facts import ServiceHealth
 from ops_service_mgmt.health.findings.base import finding, systemd_says
+from ops_service_mgmt.managers.supervisor_log import SPAWN_REFUSED
 
 # systemd.exec(5), "Process exit codes": the directives behind each step.
 _DIRECTIVES = {
