@@ -9,7 +9,8 @@ from ops_assistant.diagnosis.investigation import Investigation
 from ops_assistant.diagnosis.leads import LEADS
 from ops_assistant.diagnosis.leads.case import Case
 from ops_assistant.diagnosis.ranking import is_cause, ranked, without_repeats
-from ops_common.clues import STALE_AFTER, Output
+from ops_common.clues import STALE_AFTER
+from ops_common.clues.output import Output
 from ops_common.clues.startup import got_going
 from ops_common.results import Finding
 from ops_common.words import duration

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ops_common.clues import Output
+from ops_common.clues.output import Output
 from ops_common.clues.startup import got_going
 
 ENDINGS = [

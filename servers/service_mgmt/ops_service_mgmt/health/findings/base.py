@@ -1,7 +1,7 @@
 """What the rules share."""
 
-from ops_common.clues import Output
 from ops_common.clues.lines import is_managers
+from ops_common.clues.output import Output
 from ops_common.clues.startup import got_going
 from ops_common.results import Finding, Severity
 from ops_service_mgmt.health.facts import ServiceHealth
