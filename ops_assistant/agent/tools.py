@@ -1,5 +1,6 @@
 """The agent's view of tools, wherever they run."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,6 +14,7 @@ from ops_common.identity import Caller
 
 MAX_ARGUMENT_BYTES = 128_000
 MAX_ARGUMENT_DEPTH = 32
+MAX_NAME_CHARACTERS = 64
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,11 @@ class Invocation:
     on_notice: Callable[[str], None] = _ignore
     nest: Callable[["Invocation", Run], Awaitable[Reply | Question]] = lambda call, run: run(call)
     """Runs a call on this one's behalf, so that it shows as a step within this one."""
+
+
+def sendable_name(name: str) -> str:
+    """`name` as every model provider accepts it."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)[:MAX_NAME_CHARACTERS]
 
 
 def check_arguments(arguments: dict[str, Any]) -> None:

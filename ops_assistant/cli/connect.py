@@ -3,10 +3,10 @@ from pathlib import Path
 
 import click
 
-from ops_assistant import program
 from ops_assistant.cli.mcp import TOOL_SETS
 from ops_assistant.ide.clients import CLIENTS, TOKEN_VARIABLE, over_ssh
 from ops_assistant.ide.merging import EMPTY, merge_into, merged
+from ops_common import program
 from ops_common.settings import load_settings
 
 

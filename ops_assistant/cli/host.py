@@ -3,12 +3,11 @@ import re
 import click
 
 from ops_assistant.cli.options import config_option
+from ops_assistant.hub_key import load_hub_key
 from ops_assistant.joining.invitation import Invitation
 from ops_assistant.store import hosts
 from ops_assistant.store.database import one_transaction
 from ops_common.errors import UserError
-from ops_common.identity import HubKey
-from ops_common.secrets import stored_secret
 from ops_common.settings import Settings
 
 
@@ -37,7 +36,7 @@ def invite(name: str, labels: dict[str, str], settings: Settings) -> None:
     """Print the token with which one host joins as NAME. It works once, within 15 minutes."""
     if name in (settings.host_name, *settings.fleet.hosts):
         raise UserError(f"{name} is already a host in the hub's settings. Choose another name.")
-    key = HubKey(stored_secret(settings.state_file("hub.key")))
+    key = load_hub_key(settings)
     with one_transaction(settings) as db:
         secret = hosts.invite(db, name, labels)
     url = settings.web.origin or "HUB_URL"

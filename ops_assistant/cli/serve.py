@@ -22,6 +22,7 @@ from ops_assistant.demo.stage import demo_stage, tour
 from ops_assistant.fleet.fleet import Fleet
 from ops_assistant.fleet.others.toolbox import WithOtherServers
 from ops_assistant.hub import Hub
+from ops_assistant.hub_key import hub_key_file
 from ops_assistant.joining.roster import Roster
 from ops_assistant.store.database import Database
 from ops_assistant.store.errors import DatabaseError
@@ -82,7 +83,7 @@ def serve(
 async def _serve(
     settings: Settings, database: Database, listener: socket.socket, demo: bool, installed: bool
 ) -> None:
-    secret = LateSecret(settings.state_file("hub.key"))
+    secret = LateSecret(hub_key_file(settings))
     key = HubKey(secret.value)
     access = Access(settings)
     fleet = Fleet(hub_connections(settings, key, installed), key, access)

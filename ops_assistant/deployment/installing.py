@@ -17,9 +17,9 @@ from ops_assistant.deployment.layout import (
 )
 from ops_assistant.deployment.plan import ACCOUNTS, HUB_KEY, File, planned_files
 from ops_assistant.files import replace_file
+from ops_assistant.hub_key import load_hub_key
 from ops_common.errors import UserError
 from ops_common.link.membership import KEY_FILE, read_membership
-from ops_common.secrets import stored_secret
 from ops_common.settings import Settings, as_joined
 
 FIRST_SETTINGS = f"""\
@@ -55,7 +55,7 @@ class Installation:
         self._changes()  # Refuses unfit settings while nothing has changed.
         os.umask(0o022)
         if "hub" in parts_for(self._settings):
-            stored_secret(self._settings.state_file("hub.key"))
+            load_hub_key(self._settings)
         for file in self._changes():
             _bring_about(file)
             report(f"{'Wrote' if file.content else 'Removed'} {file.path}")

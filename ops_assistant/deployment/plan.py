@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ops_assistant import program
 from ops_assistant.deployment import machine
 from ops_assistant.deployment.grants import grant_for
 from ops_assistant.deployment.layout import SETTINGS, STATE_DIR, UNITS, parts_for, unit_of
+from ops_common import program
 from ops_common.access import Access
 from ops_common.errors import UserError
 from ops_common.identity import HubKey

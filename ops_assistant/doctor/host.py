@@ -13,8 +13,7 @@ from ops_assistant.deployment import machine
 from ops_assistant.deployment.grants import is_glob
 from ops_assistant.doctor.patient import Patient
 from ops_assistant.doctor.verdicts import Verdict, fault, note, ok
-from ops_common.settings.access import AccessRules
-from ops_common.settings.reading import read_yaml
+from ops_common.access import written_rules
 from ops_common.units import short_name, unit_name
 from ops_common.words import count
 
@@ -34,9 +33,7 @@ def settings(patient: Patient) -> Iterator[Verdict]:
 
 
 def access(patient: Patient) -> Iterator[Verdict]:
-    own = patient.settings.access
-    written = own.rules + (read_yaml(own.file, AccessRules).rules if own.file else ())
-    if patient.installed and not any("read" in rule.allow for rule in written):
+    if patient.installed and not written_rules(patient.settings).grants_read:
         yield fault("No rule grants read, so nobody can ask anything. Add one under access.rules.")
     host = patient.settings.host_name
     if patient.restartable:

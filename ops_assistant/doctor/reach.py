@@ -8,10 +8,9 @@ from ops_assistant.doctor.patient import Patient
 from ops_assistant.doctor.verdicts import Verdict, fault, ok
 from ops_assistant.fleet.connection import Connection
 from ops_assistant.fleet.listed import listed_connections
+from ops_assistant.hub_key import load_hub_key
 from ops_common.errors import UserError
-from ops_common.identity import HubKey
 from ops_common.oidc import Provider
-from ops_common.secrets import stored_secret
 from ops_common.words import count
 
 
@@ -19,7 +18,7 @@ def servers(patient: Patient) -> Iterator[Verdict]:
     settings = patient.settings
     hosts = with_installed_servers(settings) if patient.installed else settings.fleet.hosts
     if hosts and "hub" in parts_for(settings):
-        key = HubKey(stored_secret(settings.state_file("hub.key")))
+        key = load_hub_key(settings)
         yield from asyncio.run(_try_all(listed_connections(hosts, key)))
         yield ok(f"On other hosts, set auth.hub_key to {key.public}")
 

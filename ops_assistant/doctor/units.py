@@ -6,12 +6,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from ops_assistant import program
 from ops_assistant.deployment import machine
 from ops_assistant.deployment.layout import GROUP, parts_for, unit_of
 from ops_assistant.deployment.plan import planned_files
 from ops_assistant.doctor.patient import Patient
 from ops_assistant.doctor.verdicts import Verdict, fault, note, ok
+from ops_common import program
 
 MAX_EXPOSURE = 3.0
 # Before this, polkit could grant all units or none.

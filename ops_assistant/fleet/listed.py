@@ -2,25 +2,21 @@
 
 import os
 import ssl
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import Mapping
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import httpx2
 from mcp import StdioServerParameters
-from mcp.client.streamable_http import streamable_http_client
 
-from ops_assistant.fleet.connection import Connection
+from ops_assistant.fleet.connection import Connection, Target
+from ops_assistant.fleet.http import http_transport
 from ops_common.errors import UserError
 from ops_common.identity import Caller, HubKey
 from ops_common.settings.fleet import ListedHost
 
 # This token only opens the door. Each call carries another, which names the user.
 THE_HUB = Caller("hub:", via="hub")
-# Each call has a deadline of its own.
-TIMEOUT = httpx2.Timeout(None, connect=5)
 
 
 def listed_connections(hosts: Mapping[str, ListedHost], key: HubKey) -> list[Connection]:
@@ -45,29 +41,15 @@ def _command(words: tuple[str, ...]) -> StdioServerParameters:
     return StdioServerParameters(command=words[0], args=list(words[1:]), env=agent)
 
 
-@asynccontextmanager
-async def _http(host: str, url: str, ca_file: Path | None, key: HubKey) -> AsyncIterator[Any]:
+def _http(host: str, url: str, ca_file: Path | None, key: HubKey) -> Target:
     async def sign(request: httpx2.Request) -> None:
         request.headers["Authorization"] = f"Bearer {key.vouch_for(THE_HUB, host)}"
 
-    async def explain_refusal(response: httpx2.Response) -> None:
-        if response.status_code == httpx2.codes.UNAUTHORIZED:
-            raise UserError(
-                f"it refused the hub's token. There, set host_name to {host} and auth.hub_key to "
-                f"{key.public}, and check the clock."
-            )
-
-    async with (
-        httpx2.AsyncClient(
-            event_hooks={"request": [sign], "response": [explain_refusal]},
-            verify=_trust(ca_file),
-            timeout=TIMEOUT,
-            # A proxy from the environment would see the tokens that go to loopback in the clear.
-            trust_env=url.startswith("https:"),
-        ) as client,
-        streamable_http_client(url, http_client=client) as streams,
-    ):
-        yield streams
+    if_refused = (
+        f"it refused the hub's token. There, set host_name to {host} and auth.hub_key to "
+        f"{key.public}, and check the clock."
+    )
+    return http_transport(url, if_refused, [sign], verify=_trust(ca_file))
 
 
 @cache

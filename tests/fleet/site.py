@@ -7,8 +7,8 @@ import httpx2
 import psutil
 
 from ops_assistant.demo.supervisord import private_supervisord
-from ops_common.identity import HubKey, os_account
-from ops_common.secrets import stored_secret
+from ops_assistant.hub_key import load_hub_key
+from ops_common.identity import os_account
 from ops_common.settings import load_settings
 from ops_service_mgmt.managers import supervisor_rpc
 from tests.support.http_server import serving
@@ -150,7 +150,7 @@ class Site:
 
 @contextmanager
 def running_site(folder):
-    key = HubKey(stored_secret(load_settings(write_settings(folder)).state_file("hub.key")))
+    key = load_hub_key(load_settings(write_settings(folder)))
     with ExitStack() as stack:
         machines = {name: Machine(name, folder / name, key.public, stack) for name in LABELS}
         hosts = {name: {"url": it.url, "labels": LABELS[name]} for name, it in machines.items()}

@@ -1,7 +1,6 @@
 """One other server: its tools under names of our own, and calls to them."""
 
 import asyncio
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -15,7 +14,14 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from ops_assistant.agent.shortening import shorten
-from ops_assistant.agent.tools import Invocation, Question, Reply, Tool
+from ops_assistant.agent.tools import (
+    MAX_NAME_CHARACTERS,
+    Invocation,
+    Question,
+    Reply,
+    Tool,
+    sendable_name,
+)
 from ops_assistant.fleet import calling
 from ops_assistant.fleet.connection import Connection
 from ops_assistant.fleet.others import transport
@@ -27,7 +33,6 @@ from ops_common.settings.other_servers import OtherServer
 from ops_common.text import clip, one_line
 
 SEPARATOR = "__"
-MAX_NAME_CHARACTERS = 64
 MAX_DESCRIPTION_CHARACTERS = 2_000
 MAX_QUESTION_CHARACTERS = 1_000
 
@@ -93,9 +98,8 @@ class Server:
 
     def _adopt(self, tool: types.Tool) -> Tool:
         name = f"{self.name}{SEPARATOR}{tool.name}"
-        plain = re.sub(r"[^A-Za-z0-9_-]", "_", name)
-        if plain != name or len(name) > MAX_NAME_CHARACTERS:
-            # Providers refuse such a name. The checksum keeps two of them apart.
+        if (plain := sendable_name(name)) != name:
+            # The checksum keeps two such names apart.
             name = f"{plain[: MAX_NAME_CHARACTERS - 9]}_{crc32(name.encode()):08x}"
         return Tool(
             name,

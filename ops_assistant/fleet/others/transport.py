@@ -2,49 +2,33 @@
 
 import os
 import re
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-import httpx2
 from mcp import StdioServerParameters
-from mcp.client.streamable_http import streamable_http_client
 from pydantic import SecretStr
 
 from ops_assistant.fleet.connection import Target
-from ops_assistant.fleet.listed import TIMEOUT
+from ops_assistant.fleet.http import http_transport
 from ops_common.errors import UserError
 from ops_common.settings.other_servers import OtherServer
 
 MAX_EVENT_BYTES = 16_000_000
+IF_REFUSED = "it refused the credentials. Check its headers in the settings."
 
 
 def target(server: OtherServer, folder: Path | None) -> Target:
     if server.url:
-        return _http(str(server.url), _expanded(server.headers))
+        return http_transport(
+            str(server.url),
+            IF_REFUSED,
+            max_event_bytes=MAX_EVENT_BYTES,
+            headers=_expanded(server.headers),
+        )
     program, *arguments = server.command
     return StdioServerParameters(
         command=program, args=arguments, env=_expanded(server.env), cwd=folder
     )
-
-
-@asynccontextmanager
-async def _http(url: str, headers: dict[str, str]) -> AsyncIterator[Any]:
-    async def explain_refusal(response: httpx2.Response) -> None:
-        if response.status_code == httpx2.codes.UNAUTHORIZED:
-            raise UserError("it refused the credentials. Check its headers in the settings.")
-
-    async with (
-        httpx2.AsyncClient(
-            headers=headers,
-            event_hooks={"response": [explain_refusal]},
-            timeout=TIMEOUT,
-            trust_env=url.startswith("https:"),  # A proxy must not see the headers.
-        ) as client,
-        streamable_http_client(url, http_client=client, max_sse_event_size=MAX_EVENT_BYTES) as ends,
-    ):
-        yield ends
 
 
 def _expanded(values: Mapping[str, SecretStr]) -> dict[str, str]:

@@ -1,9 +1,8 @@
 """A turn's events as the messages that a model reads."""
 
-import re
-
 from ops_assistant.agent.events import StepPlanned, ToolCall, ToolFinished
 from ops_assistant.agent.lookup import found_in
+from ops_assistant.agent.tools import sendable_name
 from ops_assistant.agent.turn import Turn
 from ops_assistant.planners.model.exchange import Move
 
@@ -25,7 +24,7 @@ def moves(turn: Turn, model: str) -> list[Move]:
 
 def _sendable(call: ToolCall) -> ToolCall:
     """A name that a model made up must not get every later request refused."""
-    name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "unnamed"
+    name = sendable_name(call.name) or "unnamed"
     return call if name == call.name else call.model_copy(update={"name": name})
 
 

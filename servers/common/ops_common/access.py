@@ -150,17 +150,22 @@ def _owner_reads() -> Rule:
     return Rule(who=(os_account(),), allow=("read",))
 
 
-def _gather_rules(settings: Settings) -> AccessRules:
+def written_rules(settings: Settings) -> AccessRules:
+    """What the two files say, without the default rule."""
     own = settings.access
     shared = read_yaml(own.file, AccessRules) if own.file else AccessRules()
-    rules = own.rules + shared.rules
-    if not any("read" in rule.allow for rule in rules):
-        rules += (_owner_reads(),)
     return AccessRules(
         groups=_joined(own.groups, shared.groups),
         people=_joined(own.people, shared.people),
-        rules=rules,
+        rules=own.rules + shared.rules,
     )
+
+
+def _gather_rules(settings: Settings) -> AccessRules:
+    access = written_rules(settings)
+    if access.grants_read:
+        return access
+    return access.model_copy(update={"rules": (*access.rules, _owner_reads())})
 
 
 def _joined(

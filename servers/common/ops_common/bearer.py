@@ -10,7 +10,7 @@ from mcp.server.auth.provider import AccessToken
 
 from ops_common import personal_tokens
 from ops_common.errors import UserError
-from ops_common.identity import Caller, verify_hub_token
+from ops_common.identity import Caller, vouched_for
 from ops_common.oidc import Provider
 from ops_common.settings import Settings
 
@@ -49,9 +49,7 @@ class BearerTokens:
         # The hub's tokens name no issuer. The claim only picks the key that must have signed.
         if "iss" in _unverified_claims(token):
             return await anyio.to_thread.run_sync(self._openid, token)
-        if self._hub_key is None:
-            raise UserError("This server trusts no hub. Set auth.hub_key in its settings.")
-        return verify_hub_token(token, self._hub_key, self._settings.host_name)
+        return vouched_for(token, self._hub_key, self._settings.host_name)
 
     def _openid(self, token: str) -> Caller:
         if (provider := self._provider) is None:

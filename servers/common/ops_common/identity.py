@@ -99,3 +99,9 @@ def verify_hub_token(token: str, public_key: str, host: str) -> Caller:
             "Check this host's name, its clock and its auth.hub_key."
         ) from error
     return Caller(claims["sub"], claims["via"], tuple(claims["groups"]), claims.get("operation"))
+
+
+def vouched_for(token: str, hub_key: str | None, host: str) -> Caller:
+    if hub_key is None:
+        raise UserError("This server trusts no hub. Set auth.hub_key in its settings.")
+    return verify_hub_token(token, hub_key, host)

@@ -36,7 +36,7 @@ from pydantic_core import to_json
 
 from ops_common.access import Access, AccessDeniedError, Request
 from ops_common.errors import NotHereError, UserError
-from ops_common.identity import TOKEN_META_KEY, Caller, verify_hub_token
+from ops_common.identity import TOKEN_META_KEY, Caller, vouched_for
 from ops_common.output_schemas import flattened
 from ops_common.results import Model
 from ops_common.secrets import stored_secret
@@ -215,9 +215,7 @@ class Server(MCPServer[None]):
 
     def _caller_of(self, ctx: ServerRequestContext[Any, Any]) -> Caller:
         if (token := (ctx.meta or {}).get(TOKEN_META_KEY)) is not None:
-            if self.hub_key is None:
-                raise UserError("This server trusts no hub. Set auth.hub_key in its settings.")
-            return verify_hub_token(str(token), self.hub_key, self.config.host_name)
+            return vouched_for(str(token), self.hub_key, self.config.host_name)
         if (bearer := get_access_token()) and bearer.claims:
             caller: Caller = bearer.claims["caller"]
             return caller

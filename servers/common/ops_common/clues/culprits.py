@@ -5,7 +5,12 @@ from collections.abc import Callable
 
 Finder = Callable[[str], str | None]
 
-_SETTINGS_SUFFIX = r"\.(?:conf|cfg|cnf|config|ini|env|toml|ya?ml|json|xml|properties|hcl)"
+SETTINGS_SUFFIXES = (
+    *(".conf", ".cfg", ".cnf", ".config", ".ini", ".env", ".toml", ".yaml", ".yml", ".json"),
+    *(".xml", ".properties", ".hcl"),
+)
+
+_SETTINGS_SUFFIX = f"(?:{'|'.join(map(re.escape, SETTINGS_SUFFIXES))})"
 _HOST = r"\d{1,3}(?:\.\d{1,3}){3}|\[[0-9a-fA-F:]+\]|::1|[A-Za-z][\w-]*(?:\.[\w-]+)*"
 _DOMAIN = (
     r"\b((?:[a-z][\w-]*\.)+(?:com|net|org|io|local|internal|invalid|example|test|lan))\b(?!\.\w)"

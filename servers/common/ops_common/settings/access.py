@@ -26,6 +26,10 @@ class AccessRules(Section):
     rules: tuple[Rule, ...] = ()
     """While no rule grants `read`, only the account that started the program may read."""
 
+    @property
+    def grants_read(self) -> bool:
+        return any("read" in rule.allow for rule in self.rules)
+
 
 class AccessSettings(AccessRules):
     file: SettingsPath | None = None

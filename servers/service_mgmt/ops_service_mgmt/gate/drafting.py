@@ -3,16 +3,13 @@
 import secrets
 import shlex
 import shutil
-import sys
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
+from ops_common import program
 from ops_service_mgmt.gate.operation import Actor, Operation
 from ops_service_mgmt.gate.plan import Plan
 from ops_service_mgmt.gate.summary import summarise
 from ops_service_mgmt.host import Host
-
-PROGRAM = "ops-assistant"
 
 _ESSENTIALS = (
     "state",
@@ -72,8 +69,8 @@ def how_to_approve(host: Host, operation: Operation, lead: str) -> str:
 
 def _program() -> str:
     # A client starts a server by its full path, from an environment that need not be on PATH.
-    own = Path(sys.executable).with_name(PROGRAM)
-    return str(own) if own.exists() and not shutil.which(PROGRAM) else PROGRAM
+    own = program.own_path()
+    return str(own) if own.exists() and not shutil.which(program.NAME) else program.NAME
 
 
 def same_request(one: Operation, other: Operation) -> bool:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ops_common.clues.culprits import ports_in
+from ops_common.clues.culprits import SETTINGS_SUFFIXES, ports_in
 from ops_common.redaction import mask
 from ops_service_mgmt.managers.base import Service
 from ops_service_mgmt.text import phrase
@@ -15,7 +15,6 @@ FILE_BYTES = 32_768
 LINE_CHARACTERS = 1000
 MOST_ITEMS = 10
 
-_SETTINGS_SUFFIXES = (".conf", ".cfg", ".cnf", ".ini", ".env", ".toml", ".yaml", ".yml", ".json")
 _PATH = re.compile(r"(?<![\w./])/[\w./-]+")
 _DIRECTIVE = re.compile(
     r"^(Standard(?:Input|Output|Error)|(?:Root|Runtime|State|Cache|Logs|Configuration)Directory"
@@ -33,7 +32,7 @@ class Definition:
         with suppress(ValueError):  # A long command is cut, perhaps inside quotes.
             words = [word.rpartition("=")[2] for word in shlex.split(service.command or "")]
         folder = Path(service.working_directory or "/")
-        named = (it for it in words if it.startswith("/etc/") or it.endswith(_SETTINGS_SUFFIXES))
+        named = (it for it in words if it.startswith("/etc/") or it.endswith(SETTINGS_SUFFIXES))
         self._named_files = [str(folder / word) for word in named if " " not in word][:MOST_ITEMS]
         environment = [path.removeprefix("-") for path in service.environment_files]
         paths = dict.fromkeys([*service.definition_files, *environment, *self._named_files])
@@ -48,7 +47,7 @@ class Definition:
         self._text = "\n".join(line for line in lines if not line.startswith(("#", ";")))
 
     def settings_files(self) -> list[str]:
-        mentioned = (it for it in _PATH.findall(self._text) if it.endswith(_SETTINGS_SUFFIXES))
+        mentioned = (it for it in _PATH.findall(self._text) if it.endswith(SETTINGS_SUFFIXES))
         return list(dict.fromkeys([*self._named_files, *mentioned]))[:MOST_ITEMS]
 
     def directives(self) -> dict[str, str]:
