@@ -13,6 +13,7 @@ from ops_common.clues import STALE_AFTER
 from ops_common.clues.output import Output
 from ops_common.clues.startup import got_going
 from ops_common.results import Finding
+from ops_common.units import short_name
 from ops_common.words import duration
 
 LONGEST_CHAIN = 5
@@ -26,7 +27,7 @@ async def explain_service(
     health, overview, log = await asyncio.gather(
         investigation.health(name), investigation.overview(), _newest_records(investigation, name)
     )
-    name = health.name if health else name.removesuffix(".service")
+    name = health.name if health else short_name(name)
     seen = [it for it in overview.findings if it.service == name] if overview else []
     if health is None:
         if seen or trail:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic_core import to_json
 
 from ops_assistant.planners.model.exchange import ModelError
-from ops_common.redaction import mask
+from ops_common.redaction import MASK, mask
 from ops_common.text import clip, one_line
 
 _OVERFLOW = re.compile(
@@ -55,7 +55,7 @@ class RefusedError(Exception):
             return PromptTooLongError(int(window[1]) if window else None)
         said = self.body.get("message", self.body) if isinstance(self.body, dict) else self.body
         # Some providers repeat the key that they refuse.
-        quote = clip(mask(one_line(str(said).replace(key, "[masked]")[:2000])), 300)
+        quote = clip(mask(one_line(str(said).replace(key, MASK)[:2000])), 300)
         advice = (text for pattern, text in _ADVICE.items() if re.search(pattern, self.complaint))
         status = f" (HTTP {self.status})" if self.status else ""
         return ModelError(

@@ -6,7 +6,7 @@ from typing import Any
 
 @asynccontextmanager
 async def in_background(*jobs: Coroutine[Any, Any, object]) -> AsyncIterator[None]:
-    """Run endless `jobs` beside the block. One that fails ends the block, so it is noticed."""
+    """Run `jobs` until the block ends. One that fails ends the block, so it is noticed."""
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(job) for job in jobs]
         yield

@@ -1,10 +1,10 @@
 """The service server's tools: look at services, and restart one through the gate."""
 
-from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import aclosing, suppress
 
 import anyio
 
+from ops_common.background import in_background
 from ops_common.server import Server
 from ops_service_mgmt import record_tools, restart_tools, service_tools
 from ops_service_mgmt.gate.database import RecordError
@@ -16,22 +16,14 @@ from ops_service_mgmt.host import Host
 def register(server: Server) -> None:
     host = Host(server.config, server.access)
     gate = Gate(host)
-    server.lifespans += [lambda: aclosing(host), lambda: _settling(gate)]
+    server.lifespans += [lambda: aclosing(host), lambda: in_background(_settle(gate))]
     service_tools.register(server, host)
     restart_tools.register(server, gate)
     record_tools.register(server, gate)
 
 
-@asynccontextmanager
-async def _settling(gate: Gate) -> AsyncIterator[None]:
-    """Settle what a process that died left behind, without holding up the start."""
-
-    async def settle() -> None:
-        with suppress(RecordError):  # The first tool that needs the record will say so.
-            while await gate.settle():  # noqa: ASYNC110 - only the manager knows when.
-                await anyio.sleep(POLL_SECONDS)
-
-    async with anyio.create_task_group() as tasks:
-        tasks.start_soon(settle)
-        yield
-        tasks.cancel_scope.cancel()
+async def _settle(gate: Gate) -> None:
+    """Settle what a process that died left behind."""
+    with suppress(RecordError):  # The first tool that needs the record will say so.
+        while await gate.settle():  # noqa: ASYNC110 - only the manager knows when.
+            await anyio.sleep(POLL_SECONDS)

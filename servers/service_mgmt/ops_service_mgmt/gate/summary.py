@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 
 from ops_common.redaction import mask_command
-from ops_common.words import duration
+from ops_common.words import duration, listing
 from ops_service_mgmt.gate.operation import Actor, Operation
 from ops_service_mgmt.gate.plan import Plan
 from ops_service_mgmt.host import Host
@@ -58,8 +58,7 @@ def _facts(host: Host, plan: Plan, requester: Actor) -> Iterator[tuple[str, str]
 
 
 def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - MAX_NAMES} more" if len(names) > MAX_NAMES else ""
-    return ", ".join(names[:MAX_NAMES]) + more or "nothing"
+    return listing(names, MAX_NAMES) or "nothing"
 
 
 def _state(service: Service) -> str:

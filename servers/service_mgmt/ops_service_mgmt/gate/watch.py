@@ -13,7 +13,7 @@ from ops_common.units import short_name
 from ops_common.words import duration
 from ops_service_mgmt.gate.operation import Operation, State
 from ops_service_mgmt.gate.store import Store
-from ops_service_mgmt.health.probe import probe
+from ops_service_mgmt.health.probe import probe_of
 from ops_service_mgmt.host import Host
 from ops_service_mgmt.managers.base import Service, UnknownServiceError
 
@@ -108,10 +108,8 @@ class Watcher:
         return await self._store.move(operation, state, message, new_pid=service.pid)
 
     async def _why_not_ready(self, operation: Operation, settings: UnitSettings) -> str | None:
-        if settings.health_url:
-            answer = await probe(settings.health_url, settings.probe_seconds)
-            if not answer.ok:
-                return f"its health probe fails: {answer.detail}"
+        if (answer := await probe_of(settings)) and not answer.ok:
+            return f"its health probe fails: {answer.detail}"
         for target in operation.targets[1:]:
             if target.effect != "stops":
                 other = await self.look_at(target.unit)

@@ -14,7 +14,7 @@ from ops_common.clues.startup import EARLY_SECONDS
 from ops_common.results import Coverage, Finding, Model, Result
 from ops_common.settings.services import UnitSettings
 from ops_service_mgmt.health.definition import Definition
-from ops_service_mgmt.health.probe import Probe, probe
+from ops_service_mgmt.health.probe import Probe, probe_of
 from ops_service_mgmt.managers.base import LogTail, Manager, Service, ServiceRow
 from ops_service_mgmt.managers.supervisor_log import SPAWN_REFUSED
 from ops_service_mgmt.managers.systemd_log import ended_unasked, remembered
@@ -84,10 +84,6 @@ async def gather_facts(manager: Manager, service: Service, settings: UnitSetting
         ),
     )
     return facts.model_copy(update={"condition": _condition(facts)})
-
-
-async def probe_of(settings: UnitSettings) -> Probe | None:
-    return await probe(settings.health_url, settings.probe_seconds) if settings.health_url else None
 
 
 def outlived_last_run(facts: ServiceHealth) -> bool:

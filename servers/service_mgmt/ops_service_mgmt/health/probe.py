@@ -12,8 +12,10 @@ from anyio.abc import ByteStream
 from anyio.streams.buffered import BufferedByteReceiveStream
 from anyio.streams.tls import TLSAttribute, TLSStream
 
+from ops_common.errors import first_cause
 from ops_common.redaction import mask
 from ops_common.results import Model
+from ops_common.settings.services import UnitSettings
 
 Failure = Literal["unreachable", "timeout", "protocol", "status", "certificate"]
 
@@ -32,6 +34,10 @@ class _ProbeFailedError(Exception):
     def __init__(self, failure: Failure, detail: str) -> None:
         super().__init__(detail)
         self.failure = failure
+
+
+async def probe_of(settings: UnitSettings) -> Probe | None:
+    return await probe(settings.health_url, settings.probe_seconds) if settings.health_url else None
 
 
 async def probe(url: str, seconds: float) -> Probe:
@@ -121,9 +127,7 @@ def _host_of(address: SplitResult) -> str:
 
 
 def _why_unreachable(error: BaseException) -> str:
-    cause = error.__cause__ or error
-    while isinstance(cause, BaseExceptionGroup):
-        cause = cause.exceptions[0]
+    cause = first_cause(error.__cause__ or error)
     if isinstance(cause, ConnectionRefusedError):
         return "connection refused"
     return str(getattr(cause, "strerror", None) or cause)
