@@ -12,7 +12,6 @@ from ops_common.results import Finding, Model, Result
 class ServiceRow(Model):
     name: str
     state: str
-    description: str = ""
 
 
 class ServiceList(Result):
@@ -24,10 +23,6 @@ class ServiceList(Result):
 class Probe(Model):
     url: str
     detail: str
-
-
-class Limits(Model):
-    open_files: int | None
 
 
 class Health(ServiceRow, Result):
@@ -43,7 +38,6 @@ class Health(ServiceRow, Result):
     uptime_seconds: float | None
     type: str | None
     last_run_seconds: float | None
-    limits: Limits
     probe: Probe | None
     requires: list[str]
     wants: list[str]
@@ -78,7 +72,6 @@ class Network(Result):
 class Filesystem(Model):
     mount: str
     read_only: bool
-    percent: int
     available_bytes: int
 
 

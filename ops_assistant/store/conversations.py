@@ -11,6 +11,8 @@ from ops_assistant.agent.events import Event, TurnEnded, TurnStarted
 from ops_assistant.store.tables import conversations, events
 from ops_common.text import one_line
 
+MAX_HEADINGS = 200
+
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 # Building a query takes longer than running one of these.
 _HEADING = select(conversations).where(conversations.c.id == bindparam("key"))
@@ -19,7 +21,8 @@ _AFTER = (
     .where(events.c.conversation_id == bindparam("key"), events.c.id > bindparam("last_id"))
     .order_by(events.c.id)
 )
-# Both databases know this SQL, for which SQLAlchemy has only a construct of each one's own.
+# Every turn writes through these, so they too are built once, in SQL that both databases know.
+# SQLAlchemy has only a separate upsert for each.
 _TOUCH = text(
     "INSERT INTO conversations (id, owner, title, updated_at) "
     "VALUES (:id, :owner, :title, :updated_at) "
@@ -91,13 +94,13 @@ def append(db: Connection, *additions: tuple[Heading, Sequence[Entry]]) -> None:
     db.execute(_ADD, rows)
 
 
-def headings(db: Connection, owner: str, search: str = "", limit: int = 200) -> list[Heading]:
+def headings(db: Connection, owner: str, search: str = "") -> list[Heading]:
     """The newest first. Each word of `search` must stand in some question or answer."""
     query = select(conversations).where(conversations.c.owner == owner)
     said = (events.c.conversation_id == conversations.c.id) & events.c.words.is_not(None)
     for word in _folded(search).split():
         query = query.where(exists().where(said, events.c.words.contains(word, autoescape=True)))
-    rows = db.execute(query.order_by(conversations.c.updated_at.desc()).limit(limit))
+    rows = db.execute(query.order_by(conversations.c.updated_at.desc()).limit(MAX_HEADINGS))
     return [Heading(*row) for row in rows]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, Protocol
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 
 from ops_assistant.agent.events import Frozen
 from ops_assistant.channels.chat.markup import Dialect
@@ -44,7 +44,6 @@ class Restart(Frozen):
 
 # A button grants nothing: its action runs with the rights of whoever clicks.
 Action = Annotated[Confirm | Decide | Restart, Field(discriminator="do")]
-ACTION: TypeAdapter[Action] = TypeAdapter(Action)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
+FRAMES_KEPT = 4
+
 Kind = Literal["error", "warning", "trace", "progress", "info", "plain"]
 
 _LEVEL = re.compile(
@@ -73,14 +75,14 @@ class Line:
         return ": ".join(fields) or _PREAMBLE.sub("", self.text) or self.text
 
 
-def with_short_traces(lines: Iterable[str], kept: int = 4) -> Iterator[str]:
+def with_short_traces(lines: Iterable[str]) -> Iterator[str]:
     """Leaves out the middle of long stack traces, which would push their error out of a tail."""
     for is_trace, group in groupby(
         lines, key=lambda it: bool(_FRAME.match(it) and not _NESTED_CAUSE.match(it))
     ):
         run = list(group)
-        if is_trace and len(run) > 2 * kept + 1:
-            run[kept:-kept] = [f"  ... {len(run) - 2 * kept} more lines"]
+        if is_trace and len(run) > 2 * FRAMES_KEPT + 1:
+            run[FRAMES_KEPT:-FRAMES_KEPT] = [f"  ... {len(run) - 2 * FRAMES_KEPT} more lines"]
         yield from run
 
 

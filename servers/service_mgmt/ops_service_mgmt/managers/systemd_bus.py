@@ -52,10 +52,9 @@ class SystemdBus:
         """Call a method of systemd's manager, and return its result."""
         return await self._send(ROOT, MANAGER, method, signature, *arguments)
 
-    async def properties(self, path: str, interface: str = "") -> Properties:
-        """One interface's properties, or those of all."""
-        name = f"{SYSTEMD}.{interface}" if interface else ""
-        variants = await self._send(path, PROPERTIES, "GetAll", "s", name)
+    async def properties(self, path: str) -> Properties:
+        """Those of all its interfaces."""
+        variants = await self._send(path, PROPERTIES, "GetAll", "s", "")
         return {key: variant.value for key, variant in variants.items()}
 
     async def get(self, path: str, interface: str, key: str) -> Any:
