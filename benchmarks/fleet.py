@@ -22,7 +22,7 @@ import psutil
 from benchmarks import fleet_hosts
 from ops_assistant.store import hosts as stored
 from ops_assistant.store.database import Database
-from ops_common.identity import HubKey, os_account
+from ops_common.identity import SigningKey, os_account
 from ops_common.link.membership import FILE, KEY_FILE, Membership
 from ops_common.secrets import stored_secret
 from ops_common.settings import load_settings
@@ -42,7 +42,7 @@ def enrol(hub, hub_key, names):
     with closing(Database(load_settings(hub.config))) as database, database.transaction() as db:
         for name in names:
             seed, folder = os.urandom(32), hub.folder / name
-            stored.enrol(db, name, stored.invite(db, name, {}), HubKey(seed).public)
+            stored.enrol(db, name, stored.invite(db, name, {}), SigningKey(seed).public)
             folder.mkdir()
             (folder / KEY_FILE).write_bytes(seed)
             membership = Membership(name=name, hub_url=hub.url, hub_key=hub_key)
@@ -56,7 +56,7 @@ def running_fleet(size, listed, model):
     by_url, joined = (names, []) if listed else (names[:1], names[1:])
     with ExitStack() as stack:
         folder, port = Path(stack.enter_context(TemporaryDirectory())), free_port()
-        key = HubKey(stored_secret(load_settings(write_settings(folder)).state_file("hub.key")))
+        key = SigningKey(stored_secret(load_settings(write_settings(folder)).state_file("hub.key")))
 
         def start(names, port):
             arguments = names, folder, key.public, port

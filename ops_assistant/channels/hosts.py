@@ -13,7 +13,7 @@ from ops_assistant.joining.switchboard import Outbox
 from ops_assistant.store import hosts as stored
 from ops_assistant.store.database import Database
 from ops_common.errors import UserError
-from ops_common.identity import verify_hub_token
+from ops_common.identity import verify_token
 from ops_common.link.channels import PATH
 
 POLICY_VIOLATION = 1008
@@ -42,7 +42,7 @@ def host_routes(roster: Roster, database: Database, hub_key: str) -> APIRouter:
             if host not in roster.reserved and (
                 key := await database.run(stored.public_key_of, host)
             ):
-                return verify_hub_token(proof, key, hub_key).user == host
+                return verify_token(proof, key, hub_key).user == host
         return False
 
     @router.websocket(PATH)

@@ -19,13 +19,13 @@ from ops_assistant.agent.tools import Invocation, Question, Reply, data_in
 from ops_assistant.hub import Hub
 from ops_common.background import in_background
 from ops_common.http import guarded_app
-from ops_common.identity import VIA_MCP_WITHOUT_FORMS, Caller, HubKey
+from ops_common.identity import VIA_MCP_WITHOUT_FORMS, Caller, SigningKey
 from ops_common.questions import Call, answer_in, answers_later, ask_now, can_ask, question
 
 Progress = asyncio.Queue[tuple[float, float | None, str | None]]
 
 
-def mcp_routes(hub: Hub, key: HubKey, direct_hosts: list[str]) -> APIRouter:
+def mcp_routes(hub: Hub, key: SigningKey, direct_hosts: list[str]) -> APIRouter:
     server = FleetServer(hub, key)
     app = guarded_app(server, hub.settings, f"{hub.url}/mcp", direct_hosts)
 
@@ -39,7 +39,7 @@ def mcp_routes(hub: Hub, key: HubKey, direct_hosts: list[str]) -> APIRouter:
 
 
 class FleetServer(MCPServer[None]):
-    def __init__(self, hub: Hub, key: HubKey) -> None:
+    def __init__(self, hub: Hub, key: SigningKey) -> None:
         # An open question lives only in its sealed state, which any replica can read.
         sealing = RequestStateSecurity(keys=[key.secret_for("mcp questions")])
         super().__init__(

@@ -18,7 +18,7 @@ from ops_assistant.fleet.listed import listed_connections
 from ops_assistant.fleet.others.toolbox import WithOtherServers
 from ops_assistant.hub_key import load_hub_key
 from ops_common.access import Access
-from ops_common.identity import Caller, HubKey, os_account
+from ops_common.identity import Caller, SigningKey, os_account
 from ops_common.settings import Settings
 
 
@@ -42,7 +42,7 @@ def ask(question: tuple[str, ...], as_json: bool, model: str | None, settings: S
 async def _ask(settings: Settings, question: str) -> Turn:
     listed = settings.fleet.hosts
     # Listed hosts trust the hub's key. Without any, nothing needs to be on disk.
-    key = load_hub_key(settings) if listed else HubKey(os.urandom(32))
+    key = load_hub_key(settings) if listed else SigningKey(os.urandom(32))
     # The servers run in this process, still over MCP: three more would triple the wait.
     connections = [
         Connection(

@@ -9,17 +9,17 @@ from ops_assistant.cli.mcp import TOOL_SETS
 from ops_assistant.deployment.layout import with_installed_servers
 from ops_assistant.fleet.connection import Connection
 from ops_assistant.fleet.listed import listed_connections
-from ops_common.identity import HubKey
+from ops_common.identity import SigningKey
 from ops_common.settings import Settings
 
 
-def hub_connections(settings: Settings, key: HubKey, installed: bool) -> list[Connection]:
+def hub_connections(settings: Settings, key: SigningKey, installed: bool) -> list[Connection]:
     hosts = with_installed_servers(settings) if installed else settings.fleet.hosts
     own = [] if settings.host_name in hosts else TOOL_SETS
     return [*(_child_server(settings, name, key) for name in own), *listed_connections(hosts, key)]
 
 
-def _child_server(settings: Settings, name: str, key: HubKey) -> Connection:
+def _child_server(settings: Settings, name: str, key: SigningKey) -> Connection:
     # -P: a folder called ops_assistant in the current one must not be run instead.
     arguments = ["-P", "-m", "ops_assistant", "mcp", name, f"--hub-key={key.public}"]
     if settings.path:

@@ -30,7 +30,7 @@ from ops_assistant.store.retention import keep_pruning
 from ops_common.access import Access
 from ops_common.background import in_background
 from ops_common.errors import UserError
-from ops_common.identity import Caller, HubKey, os_account
+from ops_common.identity import Caller, SigningKey, os_account
 from ops_common.link.channels import MAX_FRAME_BYTES
 from ops_common.listening import is_loopback, listen, loopback_hosts, url_of
 from ops_common.secrets import LateSecret
@@ -84,7 +84,7 @@ async def _serve(
     settings: Settings, database: Database, listener: socket.socket, demo: bool, installed: bool
 ) -> None:
     secret = LateSecret(hub_key_file(settings))
-    key = HubKey(secret.value)
+    key = SigningKey(secret.value)
     access = Access(settings)
     fleet = Fleet(hub_connections(settings, key, installed), key, access)
     roster = Roster(database, fleet)

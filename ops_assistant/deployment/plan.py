@@ -11,7 +11,7 @@ from ops_assistant.deployment.layout import SETTINGS, STATE_DIR, UNITS, parts_fo
 from ops_common import program
 from ops_common.access import Access
 from ops_common.errors import UserError
-from ops_common.identity import HubKey
+from ops_common.identity import SigningKey
 from ops_common.link.membership import read_membership
 from ops_common.settings import Settings
 
@@ -83,7 +83,7 @@ def _hub_key_drop_in(settings: Settings) -> str:
     if settings.auth.hub_key:
         return ""
     try:
-        public = HubKey(HUB_KEY.read_bytes()).public
+        public = SigningKey(HUB_KEY.read_bytes()).public
     except (FileNotFoundError, PermissionError):
         public = "(made on installing)"
     return f"# The public key of this machine's hub.\n[Service]\nEnvironment=HUB_KEY={public}\n"

@@ -51,11 +51,11 @@ class Asking:
     async def run(self, wait_seconds: float) -> Reply:
         if len(self.hosts) == 1:
             (host,) = self.hosts
-            reply = await host.read(self.invocation, self.beside, signed=True)
+            reply = await host.read(self.invocation, self.beside, qualified=True)
             return self._as_one({host: reply})
         # A step and a notice for each host would bury the answer.
         quiet = Invocation(self.invocation.caller, self.invocation.name, self.invocation.arguments)
-        survey = Survey(self.hosts, lambda host: host.read(quiet, self.beside, signed=True))
+        survey = Survey(self.hosts, lambda host: host.read(quiet, self.beside, qualified=True))
         reporter = asyncio.create_task(self._report(survey))
         try:
             return self._as_one(await survey.run(wait_seconds))

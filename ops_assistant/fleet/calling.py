@@ -16,7 +16,7 @@ from ops_assistant.agent.events import ConfirmationAnswered
 from ops_assistant.agent.tools import Invocation, Question, Reply
 from ops_assistant.fleet.connection import Connection
 from ops_common.errors import UserError
-from ops_common.identity import TOKEN_META_KEY, HubKey
+from ops_common.identity import TOKEN_META_KEY, SigningKey
 from ops_common.server import (
     CLOCK_META_KEY,
     FAILURE_META_KEY,
@@ -53,7 +53,7 @@ def is_read_only(tool: types.Tool) -> bool:
 async def call(
     connection: Connection,
     invocation: Invocation,
-    key: HubKey,
+    key: SigningKey,
     on_clock: Callable[[int], None],
     *,
     repeatable: bool,
@@ -67,7 +67,7 @@ async def call(
 async def _call(
     connection: Connection,
     invocation: Invocation,
-    key: HubKey,
+    key: SigningKey,
     on_clock: Callable[[int], None],
     repeatable: bool,
 ) -> Reply | Question:

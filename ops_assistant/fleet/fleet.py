@@ -17,7 +17,7 @@ from ops_assistant.fleet.inventory import LIST_HOSTS, list_hosts
 from ops_assistant.fleet.selection import address, select
 from ops_common.access import Access, Request
 from ops_common.errors import UserError
-from ops_common.identity import Caller, HubKey
+from ops_common.identity import Caller, SigningKey
 from ops_common.words import listing
 
 # How long a host that was just attached may keep a planner waiting for its tools.
@@ -29,7 +29,7 @@ ROW_LIMITS = ("limit", "lines")
 class Fleet:
     """Rights are not checked here: each host decides, and records a refusal."""
 
-    def __init__(self, connections: Sequence[Connection], key: HubKey, access: Access) -> None:
+    def __init__(self, connections: Sequence[Connection], key: SigningKey, access: Access) -> None:
         self.hosts: dict[str, Host] = {}
         self._key = key
         self._access = access

@@ -18,7 +18,7 @@ from ops_assistant.fleet import calling
 from ops_assistant.fleet.calling import Failure, failed
 from ops_assistant.fleet.connection import START_SECONDS, Connection
 from ops_common.errors import UserError
-from ops_common.identity import Caller, HubKey
+from ops_common.identity import Caller, SigningKey
 
 HANDLES = ("ref", "next_cursor")
 HANDLE_SEPARATOR = "::"
@@ -35,7 +35,7 @@ class Host:
     name: str
     labels: Mapping[str, str]
     connections: Sequence[Connection]
-    key: HubKey
+    key: SigningKey
     clock_offset_seconds: int = 0
     """How far its clock was ahead of the hub's at the last call."""
     attached_at: float = field(default_factory=time.monotonic)
@@ -83,15 +83,15 @@ class Host:
         return outcome
 
     async def read(
-        self, invocation: Invocation, beside: str | None = None, *, signed: bool = False
+        self, invocation: Invocation, beside: str | None = None, *, qualified: bool = False
     ) -> Reply:
-        """Call a tool that changes nothing. `signed` makes the result's handles name this host."""
+        """Call a tool that changes nothing. With `qualified`, its handles name this host."""
         if invocation.name == DIAGNOSE.name:
-            return await self._diagnose(invocation, signed)
+            return await self._diagnose(invocation, qualified)
         reply = await self.call(invocation, beside, only_read=True)
         if isinstance(reply, Question):
             return failed(self.name, "failed", f"{invocation.name} needs an answer.")
-        return self._sign_handles(reply) if signed and reply.structured else reply
+        return self._qualify_handles(reply) if qualified and reply.structured else reply
 
     async def readable(self, caller: Caller, services: Iterable[str]) -> set[str | None] | None:
         """Those of `services` that the host's own rules let `caller` read, or None if it cannot
@@ -107,10 +107,10 @@ class Host:
                 return {None, *data_in(reply).get("services", ())}
         return None
 
-    async def _diagnose(self, invocation: Invocation, signed: bool) -> Reply:
+    async def _diagnose(self, invocation: Invocation, qualified: bool) -> Reply:
         async def step(tool: str, arguments: dict[str, Any]) -> Reply | Question:
             inner = Invocation(invocation.caller, tool, arguments)
-            return await invocation.nest(inner, lambda call: self.read(call, signed=signed))
+            return await invocation.nest(inner, lambda call: self.read(call, qualified=qualified))
 
         async def call_tool(tool: str, /, **arguments: Any) -> dict[str, Any]:
             steps.append(task := asyncio.create_task(step(tool, arguments)))
@@ -141,7 +141,7 @@ class Host:
     def _set_clock(self, seconds: int) -> None:
         self.clock_offset_seconds = seconds
 
-    def _sign_handles(self, reply: Reply) -> Reply:
+    def _qualify_handles(self, reply: Reply) -> Reply:
         # In compact JSON these characters can only be a key: within a string, quotes are escaped.
         output, prefix = reply.output, to_json(self.name + HANDLE_SEPARATOR).decode()[:-1]
         for key in HANDLES:

@@ -12,14 +12,14 @@ from mcp import StdioServerParameters
 from ops_assistant.fleet.connection import Connection, Target
 from ops_assistant.fleet.http import http_transport
 from ops_common.errors import UserError
-from ops_common.identity import Caller, HubKey
+from ops_common.identity import Caller, SigningKey
 from ops_common.settings.fleet import ListedHost
 
 # This token only opens the door. Each call carries another, which names the user.
 THE_HUB = Caller("hub:", via="hub")
 
 
-def listed_connections(hosts: Mapping[str, ListedHost], key: HubKey) -> list[Connection]:
+def listed_connections(hosts: Mapping[str, ListedHost], key: SigningKey) -> list[Connection]:
     connections = []
     for name, host in hosts.items():
         if host.command:
@@ -41,7 +41,7 @@ def _command(words: tuple[str, ...]) -> StdioServerParameters:
     return StdioServerParameters(command=words[0], args=list(words[1:]), env=agent)
 
 
-def _http(host: str, url: str, ca_file: Path | None, key: HubKey) -> Target:
+def _http(host: str, url: str, ca_file: Path | None, key: SigningKey) -> Target:
     async def sign(request: httpx2.Request) -> None:
         request.headers["Authorization"] = f"Bearer {key.vouch_for(THE_HUB, host)}"
 

@@ -10,7 +10,7 @@ import httpx2
 from ops_assistant.files import replace_file
 from ops_assistant.joining.invitation import JOIN_PATH, Invitation
 from ops_common.errors import UserError
-from ops_common.identity import HubKey
+from ops_common.identity import SigningKey
 from ops_common.link.dialing import trust_in
 from ops_common.link.membership import FILE, KEY_FILE, Membership
 from ops_common.text import one_line
@@ -34,7 +34,7 @@ def enrol(hub_url: str, token: str, certificates: str | None, state_dir: Path) -
         with NamedTemporaryFile(dir=state_dir) as draft:
             draft.write(seed)
             draft.flush()
-            _present(invitation, HubKey(seed), membership)
+            _present(invitation, SigningKey(seed), membership)
             (state_dir / KEY_FILE).unlink(missing_ok=True)
             os.link(draft.name, state_dir / KEY_FILE)
         replace_file(state_dir / FILE, membership.model_dump_json(indent=2).encode(), 0o644)
@@ -47,7 +47,7 @@ def enrol(hub_url: str, token: str, certificates: str | None, state_dir: Path) -
     return membership
 
 
-def _present(invitation: Invitation, key: HubKey, membership: Membership) -> None:
+def _present(invitation: Invitation, key: SigningKey, membership: Membership) -> None:
     try:
         response = httpx2.post(
             membership.hub_url + JOIN_PATH,

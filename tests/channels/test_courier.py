@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from ops_assistant.channels.chat.courier import CUT_NOTE, MAX_PARTS, Courier, Reply, Sent
+from ops_assistant.channels.chat.courier import CUT_NOTE, MAX_PARTS, Courier, LiveMessage, Sent
 from ops_assistant.channels.chat.markup import SLACK
 from ops_assistant.channels.chat.platform import Place
 
@@ -18,7 +18,7 @@ async def test_progress_never_uses_up_the_rate_that_answers_need():
         return "1"
 
     courier = Courier(SimpleNamespace(dialect=SLACK, post=write, update=write))
-    replies = [Reply(courier, Sent(place=Place(channel=f"C{n}"))) for n in range(80)]
+    replies = [LiveMessage(courier, Sent(place=Place(channel=f"C{n}"))) for n in range(80)]
     for step in range(3):
         await asyncio.gather(*(reply.show_progress(f"Step {step}") for reply in replies))
     assert shown

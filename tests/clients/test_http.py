@@ -6,12 +6,12 @@ import sys
 import httpx2
 import pytest
 
-from ops_common.identity import Caller, HubKey
+from ops_common.identity import Caller, SigningKey
 from tests.support.http_server import http_client, personal_token, serving
 from tests.support.openid import running_issuer
 from tests.support.program import OPS_ASSISTANT, call, refusal, run, write_settings
 
-HUB = HubKey(b"h" * 32)
+HUB = SigningKey(b"h" * 32)
 PUBLIC = "https://ops.example/web-1/mcp"
 
 

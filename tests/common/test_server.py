@@ -5,13 +5,13 @@ from mcp import Client, MCPError
 from pydantic import Field
 
 from ops_common.errors import UserError
-from ops_common.identity import TOKEN_META_KEY, Caller, HubKey
+from ops_common.identity import TOKEN_META_KEY, Caller, SigningKey
 from ops_common.results import Result, fit
 from ops_common.server import Server, current_caller
 from ops_common.settings import load_settings
 from tests.support.program import call, refusal, write_settings
 
-HUB = HubKey(b"h" * 32)
+HUB = SigningKey(b"h" * 32)
 ALICE = Caller("alice", "test")
 
 
@@ -66,7 +66,7 @@ async def test_a_hub_token_names_the_caller(tmp_path):
         {},
         {TOKEN_META_KEY: "alice"},
         {TOKEN_META_KEY: HUB.vouch_for(ALICE, "web-2")},
-        {TOKEN_META_KEY: HubKey(b"x" * 32).vouch_for(ALICE, "web-1")},
+        {TOKEN_META_KEY: SigningKey(b"x" * 32).vouch_for(ALICE, "web-1")},
     ],
     ids=["none", "malformed", "for another host", "from another hub"],
 )

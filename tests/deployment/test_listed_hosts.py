@@ -10,13 +10,13 @@ from ops_assistant.fleet.fleet import Fleet
 from ops_assistant.fleet.listed import listed_connections
 from ops_common.access import Access
 from ops_common.errors import UserError
-from ops_common.identity import Caller, HubKey
+from ops_common.identity import Caller, SigningKey
 from ops_common.settings import load_settings
 from tests.support.certificates import loopback_certificate
 from tests.support.http_server import serving
 from tests.support.program import OPS_ASSISTANT, free_port, write_settings
 
-HUB = HubKey(b"h" * 32)
+HUB = SigningKey(b"h" * 32)
 ACCESS = {"rules": [{"who": ["alice"], "allow": ["read"]}]}
 
 
@@ -58,7 +58,7 @@ async def test_by_url_over_tls(tmp_path, host_config):
         for fault, key, advice in (
             ({"ca_file": None}, HUB, "certificate verify failed"),
             ({"ca_file": "missing.pem"}, HUB, "missing.pem cannot be used"),
-            ({}, HubKey(b"x" * 32), r"set host_name to db-1 and auth\.hub_key to"),
+            ({}, SigningKey(b"x" * 32), r"set host_name to db-1 and auth\.hub_key to"),
         ):
             async with fleet_of(tmp_path, host | fault, key) as fleet:
                 with pytest.raises(UserError, match=advice):

@@ -15,14 +15,14 @@ from ops_assistant.fleet.connection import Connection
 from ops_assistant.fleet.fleet import Fleet
 from ops_assistant.fleet.listed import listed_connections
 from ops_common.access import Access
-from ops_common.identity import Caller, HubKey
+from ops_common.identity import Caller, SigningKey
 from ops_common.results import Result
 from ops_common.server import Server
 from ops_common.settings import Settings
 from ops_common.settings.fleet import ListedHost
 from tests.support.program import free_port
 
-KEY = HubKey(b"k" * 32)
+KEY = SigningKey(b"k" * 32)
 ALICE = Caller("alice", "test")
 ACCESS = {"rules": [{"who": "alice", "allow": ["read", "restart"]}]}
 

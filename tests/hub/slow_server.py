@@ -8,14 +8,14 @@ from mcp.server.mcpserver import Context
 from ops_assistant.fleet.connection import Connection
 from ops_assistant.fleet.fleet import Fleet
 from ops_common.access import Access
-from ops_common.identity import HubKey
+from ops_common.identity import SigningKey
 from ops_common.server import Server
 from ops_common.settings import Settings
 
 
 @asynccontextmanager
 async def slow_fleet():
-    key = HubKey(b"k" * 32)
+    key = SigningKey(b"k" * 32)
     settings = Settings(host_name="web-1", access={"rules": [{"who": "*", "allow": "read"}]})
     server = Server(settings, hub_key=key.public)
 

@@ -9,7 +9,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from ops_common.identity import Caller, HubKey
+from ops_common.identity import Caller, SigningKey
 from tests.support.hub import TEAM, RunningHub, of_type
 from tests.support.program import OPS_ASSISTANT, run, wait_until, write_settings
 
@@ -101,7 +101,7 @@ def test_a_mistake_is_explained(tmp_path, arguments, message):
 def test_one_host_cannot_pose_as_another(hub, tmp_path):
     joined(hub, tmp_path / "victim", "victim")
     state = joined(hub, tmp_path / "other", "other").parent / "state"
-    key = HubKey((state / "membership.key").read_bytes())
+    key = SigningKey((state / "membership.key").read_bytes())
     hub_key = json.loads((state / "membership.json").read_text())["hub_key"]
 
     def dial(name, claimed):

@@ -14,7 +14,7 @@ from ops_assistant.fleet.connection import Connection
 from ops_assistant.fleet.fleet import Fleet
 from ops_assistant.fleet.others.toolbox import WithOtherServers
 from ops_common.access import Access
-from ops_common.identity import Caller, HubKey
+from ops_common.identity import Caller, SigningKey
 from ops_common.server import RIGHT_META_KEY
 from ops_common.settings import load_settings
 from tests.support.hub import TEAM
@@ -80,7 +80,7 @@ async def chatting(folder, extra_tools=(), **sections):
         server.tool(name, description=description, **readable)(echo)
     settings = load_settings(write_settings(folder, **{"access": TEAM} | sections))
     access = Access(settings)
-    fleet = Fleet([Connection("web-1", "sample", lambda: server)], HubKey(bytes(32)), access)
+    fleet = Fleet([Connection("web-1", "sample", lambda: server)], SigningKey(bytes(32)), access)
     toolbox = WithOtherServers(fleet, access)
     agent = build_agent(settings, toolbox)
     async with fleet.running(), toolbox.running(), aclosing(agent.planner.model.endpoint):

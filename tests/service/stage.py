@@ -8,11 +8,11 @@ from mcp import Client, StdioServerParameters
 from mcp.types import ElicitResult, InputRequiredResult
 
 from ops_assistant.demo.supervisord import private_supervisord
-from ops_common.identity import TOKEN_META_KEY, Caller, HubKey, os_account
+from ops_common.identity import TOKEN_META_KEY, Caller, SigningKey, os_account
 from ops_service_mgmt.managers import supervisor_rpc
 from tests.support.program import OPS_ASSISTANT, wait_until, write_settings
 
-HUB = HubKey(b"h" * 32)
+HUB = SigningKey(b"h" * 32)
 YES = ElicitResult(action="accept", content={"confirm": True})
 NO = ElicitResult(action="decline")
 

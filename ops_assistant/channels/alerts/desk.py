@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from ops_assistant.agent.events import TurnEnded
 from ops_assistant.channels.alerts import wording
 from ops_assistant.channels.alerts.payloads import Notification, alert_from
-from ops_assistant.channels.chat.courier import Courier, Reply, Sent
+from ops_assistant.channels.chat.courier import Courier, LiveMessage, Sent
 from ops_assistant.channels.chat.platform import Place, RefusedError
 from ops_assistant.channels.chat.wording import answer
 from ops_assistant.hub import Hub
@@ -31,11 +31,11 @@ DIAGNOSES_AT_ONCE = 5
 log = structlog.get_logger()
 
 
-class Case(BaseModel):
+class InvestigationRef(BaseModel):
     investigation_id: str
 
 
-class Opening(Case):
+class Opening(InvestigationRef):
     caller: Caller
 
 
@@ -49,7 +49,7 @@ class AlertDesk:
         self._jobs = jobs
         self._couriers = couriers
         self._openings = Queue(jobs, "investigate", Opening, self._investigate)
-        self._redraws = Queue(jobs, "redraw-alert", Case, self._redraw)
+        self._redraws = Queue(jobs, "redraw-alert", InvestigationRef, self._redraw)
         self._diagnosing = asyncio.Semaphore(DIAGNOSES_AT_ONCE)
         self._posting: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
@@ -73,7 +73,7 @@ class AlertDesk:
         # A second past the period's end, so that a write from its last moment is seen.
         due_at = (time.time() // REDRAW_SECONDS + 1) * REDRAW_SECONDS + 1
         redraws = [
-            self._redraws.job((each, due_at), Case(investigation_id=each))
+            self._redraws.job((each, due_at), InvestigationRef(investigation_id=each))
             for each in changes.touched
         ]
         stored_jobs.add(db, redraws, due_at)
@@ -91,8 +91,8 @@ class AlertDesk:
             *(self._tell(each, opening, may_start=True) for each in self._couriers)
         )
 
-    async def _redraw(self, case: Case, _: Checkpoint) -> None:
-        await asyncio.gather(*(self._tell(each, case, may_start=False) for each in self._couriers))
+    async def _redraw(self, ref: InvestigationRef, _: Checkpoint) -> None:
+        await asyncio.gather(*(self._tell(each, ref, may_start=False) for each in self._couriers))
 
     async def _diagnose(self, caller: Caller, host: str | None, service: str | None) -> Report:
         # A slash command reaches no model, and nothing of the alert but checked names is in it.
@@ -104,11 +104,11 @@ class AlertDesk:
             return await self._diagnose(caller, host, None)
         return Report(answer=answer(events, ended), findings=ended.findings, whole_host=not service)
 
-    async def _tell(self, courier: Courier, case: Case, *, may_start: bool) -> None:
+    async def _tell(self, courier: Courier, ref: InvestigationRef, *, may_start: bool) -> None:
         platform = courier.platform
         if platform.alerts_channel is None:
             return
-        key = case.investigation_id, platform.name
+        key = ref.investigation_id, platform.name
         async with self._posting.setdefault(key, asyncio.Lock()):
             if known := await self._hub.database.run(stored.post, *key):
                 post = Post.model_validate_json(known)
@@ -117,25 +117,27 @@ class AlertDesk:
             else:
                 return  # The first message is still to come, and will have the news.
             try:
-                await self._draw(courier, case, post)
+                await self._draw(courier, ref, post)
             except RefusedError as error:
                 log.error("chat refused an alert", platform=platform.name, problem=str(error))
 
-    async def _draw(self, courier: Courier, case: Case, post: Post) -> None:
+    async def _draw(self, courier: Courier, ref: InvestigationRef, post: Post) -> None:
         async def save() -> None:
-            key = case.investigation_id, courier.platform.name
+            key = ref.investigation_id, courier.platform.name
             await self._hub.database.run(stored.set_post, *key, post.model_dump_json())
 
         is_first = not post.message_ids
-        message = wording.post(investigation := await self._load(case))
-        await Reply(courier, post, save).show(message.markdown, message.buttons)
+        message = wording.post(investigation := await self._load(ref))
+        await LiveMessage(courier, post, save).show(message.markdown, message.buttons)
         # News that came meanwhile found no message to edit.
-        if is_first and await self._load(case) != investigation:
-            await self._draw(courier, case, post)
+        if is_first and await self._load(ref) != investigation:
+            await self._draw(courier, ref, post)
         if investigation.resolved_at and not post.resolution_told:
-            await Reply(courier, Sent(place=post.thread)).show(wording.resolution(investigation))
+            await LiveMessage(courier, Sent(place=post.thread)).show(
+                wording.resolution(investigation)
+            )
             post.resolution_told = True
             await save()
 
-    async def _load(self, case: Case) -> Investigation:
-        return await self._hub.database.run(stored.load, case.investigation_id)
+    async def _load(self, ref: InvestigationRef) -> Investigation:
+        return await self._hub.database.run(stored.load, ref.investigation_id)

@@ -134,7 +134,7 @@ class Sent(BaseModel):
         return Place(channel=self.place.channel, thread=self.place.thread or self.message_ids[0])
 
 
-class Reply:
+class LiveMessage:
     """A message that can be rewritten. Long text goes on in more messages."""
 
     def __init__(self, courier: Courier, sent: Sent, save: Checkpoint | None = None) -> None:

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from ops_assistant.agent.events import ConfirmationAnswered, ConfirmationAsked, Event
 from ops_assistant.agent.tools import Invocation, data_of
 from ops_assistant.channels.chat import wording
-from ops_assistant.channels.chat.courier import Courier, Reply, Sent
+from ops_assistant.channels.chat.courier import Courier, LiveMessage, Sent
 from ops_assistant.channels.chat.platform import Clicked, Confirm, Decide, Restart, Said
 from ops_assistant.conversations.conversation import ConflictError
 from ops_assistant.conversations.service import NotFoundError
@@ -141,7 +141,7 @@ class Exchange:
                 await self.courier.redraw(click.place, click.message_id, card)
 
     async def _follow(
-        self, reply: Reply, entries: AsyncIterator[Entry], conversation_id: str
+        self, reply: LiveMessage, entries: AsyncIterator[Entry], conversation_id: str
     ) -> None:
         events: list[Event] = []
 
@@ -159,14 +159,14 @@ class Exchange:
         await collecting
         for message in wording.outcome(events, conversation_id):
             await reply.show(message.markdown, message.buttons)
-            reply = Reply(self.courier, Sent(place=reply.sent.thread))
+            reply = LiveMessage(self.courier, Sent(place=reply.sent.thread))
 
-    async def _reply(self) -> Reply:
+    async def _reply(self) -> LiveMessage:
         incoming = self.delivery.incoming
         if self.delivery.sent is None:
             place = await self.courier.place_to_reply(incoming)
             self.delivery.sent = Sent(place=place, asker=incoming.person)
-        return Reply(self.courier, self.delivery.sent, self.checkpoint)
+        return LiveMessage(self.courier, self.delivery.sent, self.checkpoint)
 
     async def _whisper(self, text: str) -> None:
         incoming = self.delivery.incoming

@@ -37,7 +37,7 @@ MAX_DESCRIPTION_CHARACTERS = 2_000
 MAX_QUESTION_CHARACTERS = 1_000
 
 
-class Server:
+class VendorServer:
     def __init__(self, name: str, settings: OtherServer, host: str, folder: Path | None) -> None:
         self.name = name
         self.settings = settings

@@ -12,7 +12,7 @@ from pydantic_core import to_json
 from ops_assistant.agent.lookup import look_up, lookup_tool
 from ops_assistant.agent.tools import Invocation, Question, Reply, Tool, Toolbox
 from ops_assistant.fleet.others.calls import answer_deadline
-from ops_assistant.fleet.others.server import SEPARATOR, Server
+from ops_assistant.fleet.others.server import SEPARATOR, VendorServer
 from ops_common.access import Access, Request
 from ops_common.errors import UserError
 from ops_common.identity import Caller
@@ -34,7 +34,7 @@ class WithOtherServers:
     def __init__(self, toolbox: Toolbox, access: Access) -> None:
         self._toolbox = toolbox
         self._access = access
-        self._servers: dict[str, Server] = {}
+        self._servers: dict[str, VendorServer] = {}
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -72,12 +72,12 @@ class WithOtherServers:
                 return Reply(str(error), ok=False, host=name)
         return await self._toolbox.invoke(invocation)
 
-    async def _look_up(self, server: Server, invocation: Invocation) -> Reply | Question:
+    async def _look_up(self, server: VendorServer, invocation: Invocation) -> Reply | Question:
         kinds = self._kinds_allowed(invocation.caller, server)
         tools = (await _tools_of(server, invocation)).values()
         return look_up([tool for tool in tools if tool.read_only in kinds], invocation.arguments)
 
-    async def _call(self, server: Server, invocation: Invocation) -> Reply | Question:
+    async def _call(self, server: VendorServer, invocation: Invocation) -> Reply | Question:
         asked, answered = invocation.answer or (None, None)
         if asked and asked.expires_at and asked.expires_at < datetime.now(UTC):
             raise UserError("Not run: the question had expired. Ask again if you still want it.")
@@ -97,7 +97,7 @@ class WithOtherServers:
             log.info("confirmed call", server=server.name, tool=name, via=invocation.caller.via)
         return await server.call(replace(invocation, name=name), read_only=read_only)
 
-    def _kinds_allowed(self, caller: Caller, server: Server) -> list[bool]:
+    def _kinds_allowed(self, caller: Caller, server: VendorServer) -> list[bool]:
         """The values of `read_only` that a tool may have for `caller` to use it."""
         return [
             read_only
@@ -105,7 +105,7 @@ class WithOtherServers:
             if self._access.allows(self._request(caller, server, read_only=read_only))
         ]
 
-    def _request(self, caller: Caller, server: Server, *, read_only: bool) -> Request:
+    def _request(self, caller: Caller, server: VendorServer, *, read_only: bool) -> Request:
         host = self._access.settings().host_name
         return Request(caller, "query" if read_only else "change", host, server.name)
 
@@ -115,7 +115,7 @@ class WithOtherServers:
         self._servers = {
             name: before[name]
             if name in before and before[name].settings == wanted
-            else Server(name, wanted, settings.host_name, folder)
+            else VendorServer(name, wanted, settings.host_name, folder)
             for name, wanted in settings.other_servers.items()
         }
         for gone in set(before.values()) - set(self._servers.values()):
@@ -126,7 +126,7 @@ def _lookup_name(server: str) -> str:
     return f"find_{server}_tools"
 
 
-async def _tools_of(server: Server, invocation: Invocation) -> dict[str, Tool]:
+async def _tools_of(server: VendorServer, invocation: Invocation) -> dict[str, Tool]:
     try:
         return await server.tools()
     except UserError as error:
@@ -134,7 +134,7 @@ async def _tools_of(server: Server, invocation: Invocation) -> dict[str, Tool]:
         raise
 
 
-def _confirmation(server: Server, tool: str, invocation: Invocation) -> Question:
+def _confirmation(server: VendorServer, tool: str, invocation: Invocation) -> Question:
     # In full and on one line: what is confirmed is what runs, and no argument can pose as a fact.
     call = printable(f"{tool!a} with {to_json(invocation.arguments).decode()}")
     if len(call) > MAX_CONFIRMED_CHARACTERS:

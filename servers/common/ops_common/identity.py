@@ -53,8 +53,8 @@ def account_name(uid: int) -> str:
 # The functions below import jwt when called: a server that an IDE starts never needs it.
 
 
-class HubKey:
-    """The hub's private key. Hosts hold only `public`."""
+class SigningKey:
+    """The private key of a hub, or of a host that joined one. The other side holds `public`."""
 
     def __init__(self, seed: bytes) -> None:
         from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -80,7 +80,7 @@ class HubKey:
         return jwt.encode(claims, self._key, algorithm="EdDSA")
 
 
-def verify_hub_token(token: str, public_key: str, host: str) -> Caller:
+def verify_token(token: str, public_key: str, host: str) -> Caller:
     import jwt
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
@@ -104,4 +104,4 @@ def verify_hub_token(token: str, public_key: str, host: str) -> Caller:
 def vouched_for(token: str, hub_key: str | None, host: str) -> Caller:
     if hub_key is None:
         raise UserError("This server trusts no hub. Set auth.hub_key in its settings.")
-    return verify_hub_token(token, hub_key, host)
+    return verify_token(token, hub_key, host)

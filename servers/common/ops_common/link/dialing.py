@@ -15,7 +15,7 @@ from websockets.exceptions import InvalidStatus, WebSocketException
 
 from ops_common.background import in_background
 from ops_common.errors import UserError
-from ops_common.identity import Caller, HubKey
+from ops_common.identity import Caller, SigningKey
 from ops_common.link.channels import MAX_FRAME_BYTES, OPEN, PATH, Channels
 from ops_common.link.membership import KEY_FILE, Membership, read_membership
 from ops_common.server import Server
@@ -37,7 +37,7 @@ class Dialer:
         if (membership := read_membership(state_dir)) is None:
             raise UserError(f"{state_dir} holds no membership. Run ops-assistant join first.")
         try:
-            self._key = HubKey((state_dir / KEY_FILE).read_bytes())
+            self._key = SigningKey((state_dir / KEY_FILE).read_bytes())
         except OSError as error:
             raise UserError(
                 f"Cannot read {error.filename}: {error.strerror}. Join again."

@@ -30,7 +30,7 @@ class OvertakenError(UserError):
         super().__init__(f"Operation {operation.id} has already been answered. See get_operation.")
 
 
-class BusyError(UserError):
+class UnderWayError(UserError):
     def __init__(self, other: Operation) -> None:
         super().__init__(
             f"{other.requester.user}'s {other.action} of {other.subject} is under way "
@@ -156,7 +156,7 @@ class Store:
         units = {target.unit for target in operation.targets}
         for other in self._select(db, _state_in(UNDER_WAY), UNDER_WAY):
             if other.id != operation.id and any(target.unit in units for target in other.targets):
-                raise BusyError(other)
+                raise UnderWayError(other)
 
 
 def event_of(operation: Operation, actor: Actor | None) -> audit.Event:
