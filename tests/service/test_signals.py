@@ -10,6 +10,7 @@ import pytest
 from mcp import MCPError
 
 from ops_common.identity import Caller
+from ops_common.shield import Shield
 from tests.service.stage import HUB, NO, Desk, RefusedError, answering
 from tests.support.http_server import http_client, serving
 
@@ -76,3 +77,16 @@ async def test_a_signal_waits_for_the_last_of_two_restarts(desk, stage, transpor
     with closing(sqlite3.connect(stage.folder / "state/service/operations.db")) as db:
         state = db.execute("SELECT state FROM operations WHERE id = ?", [second.id]).fetchone()
     assert state == ("restarted",)
+
+
+async def test_a_restart_of_the_servers_own_unit_lets_the_signal_in():
+    received, shield = [], Shield()
+    before = signal.signal(signal.SIGHUP, lambda number, _: received.append(number))
+    try:
+        with shield.uninterrupted():
+            signal.raise_signal(signal.SIGHUP)
+            assert received == []
+            with shield.lowered():
+                assert received == [signal.SIGHUP]
+    finally:
+        signal.signal(signal.SIGHUP, before)
