@@ -107,7 +107,7 @@ def main():
         access = {"rules": [{"who": PEOPLE, "allow": ["read"]}]}
         with RunningHub(folder, slack=settings, access=access) as hub:
             wait_until(lambda: slack.socket)
-            wait_until(lambda: "3 running" in hub.ask(PEOPLE[0], "/services")[-1]["answer"])
+            hub.ask(PEOPLE[0], "/services")
             ways = {
                 "Hub, HTTP": (lambda events: by_http(hub.url, events), True),
                 "Hub, Socket Mode": (lambda events: by_socket(slack, events), True),

@@ -52,6 +52,8 @@ class RunningHub:
             )
         self.http = httpx2.Client(base_url=self.url, timeout=60)
         wait_until(self._is_up, seconds=60)
+        if "--demo" in self._command:
+            wait_until(self._demo_runs)
 
     def stop(self, how=signal.SIGINT):
         """Returns the processes that outlived the hub, which are then killed."""
@@ -123,6 +125,10 @@ class RunningHub:
         assert self.process.poll() is None, self.output
         with suppress(httpx2.TransportError):
             return self.http.get("/healthz").is_success
+
+    def _demo_runs(self):
+        record = load_settings(self.config).state_file("supervisord.out", "demo").read_text()
+        return record.rpartition("supervisord started")[2].count("entered RUNNING") >= 3
 
 
 def parse_events(lines):

@@ -76,6 +76,6 @@ function HostTable({ wanted }) {
           ([state, { length }]) => html`<${StateBadge} state=${state}>${`${length} `}<//> `,
         )}
       </p>
-      <${Table} columns=${columns} rows=${sorted} limit=${100} />
+      <${Table} columns=${columns} rows=${sorted} limit=${100} keyOf=${({ name }) => name} />
     </div>`;
 }

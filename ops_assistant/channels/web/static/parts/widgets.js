@@ -80,14 +80,14 @@ export function Older({ label, children }) {
 }
 
 /** A column is `[heading, cell(row), class]`. */
-export const Table = ({ columns, rows, limit = 10 }) =>
+export const Table = ({ columns, rows, limit = 10, keyOf }) =>
   rows.length > 0 &&
   html`<${Few} items=${rows} limit=${limit}>${(shown) => html`
     <div class="scrolls" tabindex="0">
       <table>
         <thead><tr>${columns.map(([heading, , name]) => html`<th class=${name}>${heading}</th>`)}</tr></thead>
         <tbody>
-          ${shown.map((row) => html`<tr>${columns.map(([, cell, name]) =>
+          ${shown.map((row) => html`<tr key=${keyOf?.(row)}>${columns.map(([, cell, name]) =>
             html`<td class=${name}>${cell(row)}</td>`)}</tr>`)}
         </tbody>
       </table>
