@@ -10,7 +10,7 @@ SYMPTOMS = (
     *("logging_errors", "probe_error", "in_between", "reported", "unknown", "cpu_busy"),
 )
 # Worth knowing, and the cause of nothing yet.
-ASIDES = ("certificate_expiring", "zombies", "restarted", "also_logged")
+ASIDES = ("certificate_expiring", "zombies", "restarted", "second_fault")
 
 
 def is_cause(finding: Finding) -> bool:

@@ -14,13 +14,13 @@ RULES = [
 ]
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def _model():
     with ScriptedModel() as model:
         yield model
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def _stage(tmp_path_factory, _model):
     """One hub on both platforms, by both of Slack's transports. `worker` needs a second person."""
     with SlackStandIn() as slack, MattermostStandIn() as mattermost:

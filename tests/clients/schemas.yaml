@@ -684,6 +684,11 @@ get_disk_usage:
             mode: {type: string}
             owner: {type: string}
             path: {type: string}
+            private_folder:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+              default: null
           required: [path, exists, owner, group, mode, changed_at, locked_by]
           type: object
         - {type: 'null'}
@@ -1043,6 +1048,11 @@ get_host_overview:
                 mode: {type: string}
                 owner: {type: string}
                 path: {type: string}
+                private_folder:
+                  anyOf:
+                  - {type: string}
+                  - {type: 'null'}
+                  default: null
               required: [path, exists, owner, group, mode, changed_at, locked_by]
               type: object
             - {type: 'null'}

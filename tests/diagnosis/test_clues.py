@@ -78,6 +78,13 @@ ENDINGS = [
     ("An error occurred: The provided token has expired.", "login_refused", None),
     ("upstream https://pay.example/v1: 503 Service Unavailable", "upstream_error", "pay.example"),
     ("run.sh: line 2: $'\\r': command not found", "line_endings", None),
+    (
+        "[a.cfg:38] Cannot assign requested address [10.0.0.5:80]",
+        "address_unavailable",
+        "10.0.0.5:80",
+    ),
+    ("open(/tmp/s) failed: No space left on device in /a/b.php on line 1", "no_space", "/tmp/s"),
+    ("max file descriptors [4096] is too low", "limit_too_low", None),
     ("environment variable PORT is not set", "missing_setting", "PORT"),
     ("Missing privilege separation directory: /run/sshd", "missing_file", "/run/sshd"),
 ]
@@ -148,6 +155,22 @@ def test_a_slow_start_is_not_taken_for_a_run(kind, lines, seconds, expected):
 def test_a_restart_helps_after_a_bug_only_if_it_ended_a_working_run(condition, at_work, helps):
     finding = Output("api", ["IndexError: out of range"]).finding(condition, got_going=at_work)
     assert finding.restart_helps == helps
+
+
+def test_an_error_is_not_outlived_by_its_own_explanation():
+    lines = ["You must install Java 21", *(f"Step {n}: see the manual" for n in range(8))]
+    assert Output("api", lines).finding("failed").cause == "wrong_version"
+
+
+def test_a_running_service_can_have_two_faults():
+    output = Output("api", [REFUSED, "ERROR write /a/b: No space left on device"] * 3)
+    assert output.finding("up").culprit == "/a/b"
+    assert output.second_fault("up").culprit == "127.0.0.1:5432"
+
+
+def test_a_line_that_quotes_a_reply_is_quoted_whole():
+    lines = ['ERROR GET /a: HTTP 418 {"error":"teapot"}'] * 3
+    assert "HTTP 418" in Output("api", lines).finding("up").summary
 
 
 def test_repeated_warnings_explain_giving_up():

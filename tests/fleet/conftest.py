@@ -3,7 +3,7 @@ import pytest
 from tests.fleet.site import running_site
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def shared_site(tmp_path_factory):
     with running_site(tmp_path_factory.mktemp("site")) as site:
         yield site

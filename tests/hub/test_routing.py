@@ -14,6 +14,7 @@ KNOWN = ["api", "checkout", "memory-cache", "getty@tty1.service", "cron"]
     [
         ("how is this host?", Order("status")),
         ("How's the server doing", Order("status")),
+        ("is api healthy?", Order("why", "api")),
         ("is api ok?", Order("status", "api")),
         ("is memory-cache running", Order("status", "memory-cache")),
         ("服务器状态怎么样", Order("status")),

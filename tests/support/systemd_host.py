@@ -102,7 +102,14 @@ class SystemdHost:
         return Client(StdioServerParameters(command=command, args=arguments), **options)
 
     def _lay_out_root(self):
-        for folder in ("usr", "etc/systemd/system", "etc/polkit-1/rules.d", "var/log", "root"):
+        for folder in (
+            "usr",
+            "etc/systemd/system",
+            "etc/polkit-1/rules.d",
+            "var/log",
+            "var/tmp",
+            "root",
+        ):
             (self.root / folder).mkdir(parents=True)
         for folder in ("bin", "sbin", "lib", "lib64"):
             (self.root / folder).symlink_to(f"usr/{folder}")

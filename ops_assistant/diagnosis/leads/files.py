@@ -9,6 +9,7 @@ from ops_common.results import Finding
 from ops_common.text import clip
 from ops_common.words import count, size
 
+_FULL = ("disk_full", "inodes_full")
 _SANDBOX = ("ProtectSystem", "ProtectHome", "ReadOnlyPaths", "InaccessiblePaths", "DynamicUser")
 
 
@@ -16,7 +17,11 @@ async def what_fills_the_disk(case: Case, finding: Finding) -> list[Finding]:
     disks = await _disks_at(case, finding)
     if disks is None:
         return [finding]
-    full = [it for it in disks.findings if it.cause in ("disk_full", "inodes_full")]
+    full = _full(disks)
+    if finding.culprit and not full:
+        # Of the paths in an error, the first guess may be the wrong one.
+        said = " ".join(finding.evidence)
+        full = [it for it in _full(await case.investigation.disks()) if f"{it.culprit}/" in said]
     # Where the error names no path, a mount that the service mentions is the likeliest.
     health = case.health
     mentions = f"{health.command} {health.working_directory} {health.last_log_lines}"
@@ -66,13 +71,15 @@ async def who_owns_the_path(case: Case, finding: Finding) -> list[Finding]:
     disks = await _disks_at(case, finding)
     if not (disks and (facts := disks.path)):
         return [finding]
-    user = case.health.user
+    # Root is refused nothing, so this was a worker that had changed to another account.
+    user = None if case.health.user == "root" else case.health.user
     subject = "it" if facts.exists else facts.path
+    folder = f", inside the private folder {facts.private_folder}" if facts.private_folder else ""
     return [
         case.because(
             finding,
             f"permission is denied on {finding.culprit}{f' to the user {user}' if user else ''}: "
-            f"{subject} belongs to {facts.owner}:{facts.group}, with mode {facts.mode}",
+            f"{subject} belongs to {facts.owner}:{facts.group}, with mode {facts.mode}{folder}",
             *filter(None, [case.sandbox(*_SANDBOX)]),
         )
     ]
@@ -106,13 +113,17 @@ async def whether_its_disk_is_full(case: Case, finding: Finding) -> list[Finding
     overview, health = await case.investigation.overview(), case.health
     paths = f" {finding.culprit} {health.working_directory} {health.command} {health.directives} "
     for disk in overview.findings if overview else ():
-        is_full = disk.cause in ("disk_full", "inodes_full") and disk.severity == "critical"
+        is_full = disk.cause in _FULL and disk.severity == "critical"
         mount = re.escape(disk.culprit or "")
         uses_it = disk.culprit in ("/", "/var") or re.search(rf"(?<![\w/]){mount}\b", paths)
         if is_full and uses_it:
             reason = f"of its disk, most likely: {disk.summary}"
             return [case.because(disk, reason, *finding.evidence), finding]
     return [finding]
+
+
+def _full(disks: Disks | None) -> list[Finding]:
+    return [it for it in disks.findings if it.cause in _FULL] if disks else []
 
 
 async def _disks_at(case: Case, finding: Finding) -> Disks | None:

@@ -30,7 +30,8 @@ TOPICS = {
     "why": _pattern(
         r"\b(why|wrong|fail\w*|down|crash\w*|broken?|slow|hung|hang\w*|stuck|dead|die[ds]|dying"
         r"|unhealthy|problems?|issues?|diagnose|investigate|troubleshoot|happen\w*|going on"
-        r"|up with|attention|restart\w*|not (work|respond|start|runn|answer)\w*|\w+n't|50\ds?)\b"
+        r"|up with|attention|restart\w*|not (work|respond|start|runn|answer)\w*|\w+n't|50\ds?"
+        r"|is +healthy)\b"
         r"|为什么|为啥|怎么了|怎么回事|问题|故障|原因|挂|崩|卡|慢|失败|诊断|排查|重启|不了|不来|不通|没响应"
     ),
     "errors": _pattern(r"\b(errors?|exceptions?|tracebacks?|fatal)\b|错误|报错|异常"),

@@ -33,3 +33,5 @@ class PathFacts(Model):
     mode: str
     changed_at: datetime
     locked_by: Owner | None
+    private_folder: str | None = None
+    """The nearest folder above it that other accounts cannot enter, with its owner and mode."""

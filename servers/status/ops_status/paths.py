@@ -35,18 +35,31 @@ def _nearest_existing(path: bytes) -> tuple[bytes, PathFacts]:
             break
         except (FileNotFoundError, NotADirectoryError):
             existing = os.path.dirname(existing)
-    group = str(status.st_gid)
-    with suppress(KeyError):
-        group = grp.getgrgid(status.st_gid).gr_name
     return existing, PathFacts(
         path=text(existing),
         exists=existing == path,
         owner=user_name(status.st_uid),
-        group=group,
+        group=_group_name(status.st_gid),
         mode=stat.filemode(status.st_mode),
         changed_at=datetime.fromtimestamp(status.st_ctime, UTC),
         locked_by=holder(_locker(status)),
+        private_folder=_private_folder(existing),
     )
+
+
+def _private_folder(path: bytes) -> str | None:
+    while path != b"/":
+        status = os.stat(path := os.path.dirname(path))
+        if not status.st_mode & stat.S_IXOTH:
+            owner = f"{user_name(status.st_uid)}:{_group_name(status.st_gid)}"
+            return f"{text(path)} ({owner}, {stat.filemode(status.st_mode)})"
+    return None
+
+
+def _group_name(gid: int) -> str:
+    with suppress(KeyError):
+        return grp.getgrgid(gid).gr_name
+    return str(gid)
 
 
 def _locker(status: os.stat_result) -> int | None:

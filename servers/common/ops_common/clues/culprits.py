@@ -17,7 +17,8 @@ _DOMAIN = (
 )
 # `server.js:80` and `line 80` are places in a program, not ports.
 _PLACE_IN_CODE = re.compile(
-    r"[\w/.-]+\.(?:[cm]?js|ts|py|rb|go|rs|java|kt|php|c|cc|cpp|h|pl|pm|exs?|erl|cs|conf):\d+"
+    r"[\w/.-]+\.(?:[cm]?js|ts|py|rb|go|rs|java|kt|php|c|cc|cpp|h|pl|pm|exs?|erl|cs):\d+"
+    rf"|[\w/.-]+{_SETTINGS_SUFFIX}:\d+"
     r"|\bnode:\S+|\[(?:eval|stdin)\]:\d+|\b\d\d:\d\d:\d\d\S*|\b(?:client|server): \S+"
     r"|\b(?:host|referrer): \"\S+"
     r"|\b(?:line|errno|pid|code|status)\W{1,3}\d+",
@@ -63,8 +64,9 @@ def address(text: str) -> str | None:
 
 
 def path(text: str) -> str | None:
-    # Perl and shells name their own script beside the error.
-    text = re.sub(r"\bat \S+ line \d+|^\S+: (?:line )?\d+: |request: \"[^\"]*\"", " ", text)
+    # Perl, PHP and shells name their own script beside the error.
+    script = r"\bat \S+ line \d+|(?<=\S) in \S+ on line \d+|^\S+: (?:line )?\d+: "
+    text = re.sub(rf"{script}|request: \"[^\"]*\"", " ", text)
     found = _PATH.findall(text)
     quoted, bare = [each for each, _ in found if each], [each for _, each in found if each]
     relative = re.findall(r"(?:: |open )[\"']([\w.][\w./-]*)[\"']|\bopen ([\w./-]+): ", text)
@@ -109,7 +111,8 @@ def anything(text: str) -> str | None:
         r"(?<![\w.-])(--[a-z][\w-]+|[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|[a-z][a-z\d.]*_[a-z\d_.]*[a-z\d]\b)",
         r"(?<!\w)[\"'`‘]([\w.@:/-]{2,60})[\"'`’]",
     )
-    text = _PLACE_IN_CODE.sub(" ", text)
+    complaint = re.split(r"[,.;:] (?:then |please )?(?:use|try|run) ", text, flags=re.IGNORECASE)[0]
+    text = _PLACE_IN_CODE.sub(" ", complaint)
     return path(text) or address(text) or named(text)
 
 

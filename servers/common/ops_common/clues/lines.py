@@ -50,6 +50,8 @@ _NESTED_CAUSE = re.compile(
     r"|\w+\.[\w.]+(?:Error|Exception): )"
 )
 _FRAME = re.compile(r"\s|goroutine \d|created by |[\w./*()-]+\(.*\)$")
+# Not a plain line that only quotes the JSON of a reply.
+_IS_RECORD = re.compile(r'^\{|\b(?:msg|message|level)=|"(?:level|severity)":')
 _MESSAGE_FIELD = re.compile(r'\b(?:msg|message|err|error)(?:=|": ?)"((?:[^"\\]|\\.)+)"')
 _PREAMBLE = re.compile(
     r"^(?:\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[\d.,:+Z-]*"
@@ -71,7 +73,8 @@ class Line:
     @property
     def message(self) -> str:
         """Without its time and level, or the other fields of a JSON or logfmt record."""
-        fields = [value.replace('\\"', '"') for value in _MESSAGE_FIELD.findall(self.text)]
+        values = _MESSAGE_FIELD.findall(self.text) if _IS_RECORD.search(self.text) else []
+        fields = [value.replace('\\"', '"') for value in values]
         return ": ".join(fields) or _PREAMBLE.sub("", self.text) or self.text
 
 

@@ -27,7 +27,7 @@ class Output:
             return None
         alive = condition in ("up", "unwell")
         clue = (
-            self._search.what_keeps_failing(condition == "unwell")
+            next(self._search.what_keeps_failing(condition == "unwell"), None)
             if alive
             else self._search.why_it_ended()
         )
@@ -80,9 +80,13 @@ class Output:
             culprit=culprit,
         )
 
-    def second_fault(self) -> Finding | None:
-        """Other trouble among its last words, which may be next once the first is fixed."""
-        if (clue := self._search.second_fault()) is None:
+    def second_fault(self, condition: Condition) -> Finding | None:
+        """Other trouble in its log, which may be next once the first is fixed."""
+        if condition in ("up", "unwell"):
+            clue = self._search.also_keeps_failing(condition == "unwell")
+        else:
+            clue = self._search.second_fault()
+        if clue is None:
             return None
         return Finding(
             summary=f"{self._service} also logged that {clue.signature.reason_with(clue.culprit)}.",
@@ -91,7 +95,7 @@ class Output:
             next_step=clue.signature.next_step,
             restart_helps=False,
             service=self._service,
-            cause="also_logged",
+            cause="second_fault",
             culprit=clue.culprit,
         )
 

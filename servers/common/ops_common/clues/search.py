@@ -69,8 +69,8 @@ class Search:
                 return self._clue(signature, lines, block)
         return None
 
-    def what_keeps_failing(self, unwell: bool) -> Clue | None:
-        """An error that the program has not got past."""
+    def what_keeps_failing(self, unwell: bool) -> Iterator[Clue]:
+        """The errors that the program has not got past, the most telling first."""
         for signature, lines in self._known(self.lines, any_level=unwell):
             if signature.fatal_only and not unwell:
                 continue
@@ -79,8 +79,16 @@ class Search:
             moved_on = any(line.kind == "progress" for line in self.lines[upto:])
             slack = 3 if unwell and not moved_on else 0
             if (unwell or insistent) and self._goes_on(lines, slack):
-                return self._clue(signature, lines, last_trouble(self.lines[:upto]))
-        return None
+                yield self._clue(signature, lines, last_trouble(self.lines[:upto]))
+
+    def also_keeps_failing(self, unwell: bool) -> Clue | None:
+        """A second error that repeats, about something else."""
+        clues = self.what_keeps_failing(unwell)
+        first = next(clues, None)
+        others = (
+            it for it in clues if first and first.signature not in self._matches[it.line.text]
+        )
+        return next((it for it in others if it.culprit and it.times >= REPEATS), None)
 
     def second_fault(self) -> Clue | None:
         """Other trouble among its last words."""
@@ -114,7 +122,10 @@ class Search:
             known = (line for line in self.lines[-3:] if self._matches[line.text])
             return [replace(line, kind="error") for line in known if line.kind == "info"]
         # A program that exits on an error often logs a few lines about shutting down.
-        outlived = calm_stretches(self.lines, block[-1:])[-1] >= OUTLIVED_AFTER_LINES
+        calm = calm_stretches(self.lines, block[-1:])[-1]
+        # Or it goes on explaining the error, in lines with no level and no sign of progress.
+        explains = all(line.kind in ("plain", "trace") for line in self.lines[-calm:])
+        outlived = calm >= OUTLIVED_AFTER_LINES * (2 if explains else 1)
         return [] if outlived and block[-1].kind != "trace" else block
 
     def _known(

@@ -71,6 +71,14 @@ LIMITS = (
         "Find the process that holds them, or raise fs.file-max.",
     ),
     Signature(
+        "limit_too_low",
+        r"(?:file descriptors|open files|nofile).{0,60}too low",
+        "its limit on open files is too low",
+        "Raise LimitNOFILE=.",
+        quote=True,
+        fatal_only=True,
+    ),
+    Signature(
         "out_of_descriptors",
         errnos("EMFILE", "no file descriptors available"),
         "it ran out of file descriptors (too many open files)",
@@ -177,7 +185,7 @@ FILES = (
     Signature(
         "corrupt_data",
         r"(?<!memory )corrupt(?!ion \(|ed (?:size|top))|image is malformed|is not a database"
-        r"|checksum (?:mismatch|fail)|bad magic",
+        r"|checksum (?:mismatch|fail)|bad (?:magic|file format)",
         "its data in {culprit|a file} is corrupt",
         "Repair it with the program's own tools, or restore a backup.",
         culprits.path,

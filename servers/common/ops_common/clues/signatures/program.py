@@ -48,7 +48,8 @@ PROGRAM = (
         "wrong_version",
         r"UnsupportedClassVersion|version mismatch"
         r"|(?:incompatible|unsupported) (?:\w+ ){0,2}version"
-        r"|(?:newer|older|different|more recent) (?:\S+ )?version|are incompatible with",
+        r"|(?:newer|older|different|more recent) (?:\S+ )?version|are incompatible with"
+        r"|must (?:install|update|upgrade)\b",
         "versions do not match",
         "Install the version that it asks for, or roll back the last upgrade.",
         quote=True,

@@ -6,7 +6,7 @@ import structlog
 
 from ops_common.results import Coverage, Finding, Gap
 from ops_service_mgmt.health.facts import ServiceHealth
-from ops_service_mgmt.health.findings import ending, running, starting
+from ops_service_mgmt.health.findings import ending, running, setup, starting
 
 log = structlog.get_logger()
 
@@ -15,6 +15,7 @@ RULES: list[Callable[[ServiceHealth], Iterator[Finding]]] = [
     starting.unmet_condition,
     starting.held_back,
     ending.ended,
+    setup.also_not_runnable,
     running.certificate_expired,
     running.complains,
     starting.let_down,

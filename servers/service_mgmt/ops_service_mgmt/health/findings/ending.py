@@ -20,13 +20,17 @@ from ops_service_mgmt.health.findings.starting import awaited, unmet_conditions
 from ops_service_mgmt.managers.exits import signal_name
 
 _CRASHES = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT", "SIGTRAP")
+_NEVER_FATAL = (
+    *("SIGCHLD", "SIGCONT", "SIGSTOP", "SIGTSTP"),
+    *("SIGTTIN", "SIGTTOU", "SIGURG", "SIGWINCH"),
+)
 _LIMIT_SIGNALS = {"SIGSYS": "SystemCallFilter", "SIGXCPU": "LimitCPU", "SIGXFSZ": "LimitFSIZE"}
 
 
 def ended(facts: ServiceHealth) -> Iterator[Finding]:
     if facts.condition in ("failed", "looping"):
         yield _explain(facts)
-        yield from filter(None, [output_of(facts, _lines(facts)).second_fault()])
+        yield from filter(None, [output_of(facts, _lines(facts)).second_fault(facts.condition)])
 
 
 def restarted(facts: ServiceHealth) -> Iterator[Finding]:
@@ -95,8 +99,9 @@ def _signal(facts: ServiceHealth) -> str | None:
     if (ending := facts.last_exit) is None:
         return None
     # A shell reports a child's fatal signal as 128 plus its number.
-    by_shell = ending.status is not None and 128 < ending.status < 160
-    return signal_name((ending.status or 0) - 128) if by_shell else ending.signal
+    status = ending.status or 0
+    name = signal_name(status - 128) if 128 < status < 160 else ending.signal
+    return None if name in _NEVER_FATAL else name
 
 
 def _out_of_memory(facts: ServiceHealth) -> Finding | None:

@@ -19,7 +19,8 @@ def complains(facts: ServiceHealth) -> Iterator[Finding]:
     before_start = facts.started_at is not None and facts.last_log_at < facts.started_at
     stale = facts.condition == "up" and datetime.now(UTC) - facts.last_log_at > STALE_AFTER
     if not (stale or (before_start and facts.state == "running")):
-        yield from filter(None, [own_words(facts, facts.last_log_lines)])
+        second = output_of(facts, facts.last_log_lines).second_fault(facts.condition)
+        yield from filter(None, [own_words(facts, facts.last_log_lines), second])
 
 
 def certificate_expired(facts: ServiceHealth) -> Iterator[Finding]:

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ops_common.clues import quoting
@@ -41,6 +43,22 @@ def setup_failed(facts: ServiceHealth) -> Finding | None:
         *filter(None, [said]),
         culprit=culprit,
     )
+
+
+def also_not_runnable(facts: ServiceHealth) -> Iterator[Finding]:
+    """systemd stops at the first step that fails, and running the program is the last."""
+    status = facts.last_exit and facts.last_exit.status
+    if (
+        status != 203
+        and facts.executable
+        and facts.condition in ("failed", "looping")
+        and _problem(facts)
+    ):
+        with suppress(OSError):
+            if flaw := _flaw(facts.executable):
+                summary = f"Also, the executable {facts.executable} of {facts.name} {flaw}."
+                step = f"Put {facts.executable} right."
+                yield finding(facts, "second_fault", summary, step, severity="warning")
 
 
 def _problem(facts: ServiceHealth) -> tuple[str, str | None] | None:
@@ -105,11 +123,15 @@ def _why_not_runnable(program: str, error: str | None) -> str:
     if error == "Exec format error":
         return "has the wrong format: it lacks a #! line, or is built for another processor"
     try:
-        with Path(program).open("rb") as file:
-            first_line = file.readline(200).decode(errors="replace").rstrip("\n")
-            runnable = os.fstat(file.fileno()).st_mode & 0o111
+        return _flaw(program) or _lapse(error, "cannot be run")
     except OSError as failure:
         return _lapse(error or failure.strerror, "cannot be run")
+
+
+def _flaw(program: str) -> str | None:
+    with Path(program).open("rb") as file:
+        first_line = file.readline(200).decode(errors="replace").rstrip("\n")
+        runnable = os.fstat(file.fileno()).st_mode & 0o111
     if os.statvfs(program).f_flag & os.ST_NOEXEC:
         return "is on a filesystem that is mounted noexec, so permission is denied"
     if not runnable:
@@ -119,4 +141,4 @@ def _why_not_runnable(program: str, error: str | None) -> str:
         if shebang[1].endswith("\r"):
             return "has Windows line endings (CRLF), so its interpreter is not found"
         return f"needs the interpreter {shebang[1]}, which is missing"
-    return _lapse(error, "cannot be run")
+    return None

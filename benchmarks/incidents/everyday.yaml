@@ -1,4 +1,4 @@
-# Written without sight of the rules or of the other batches.
+# Everyday faults of applications in several languages.
 - name: invoicer
   node: require('/srv/invoicer/node_modules/pdfkit')
   needs: [node]

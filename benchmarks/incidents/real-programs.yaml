@@ -1,4 +1,4 @@
-# Written after the rules, mostly around real programs whose wording nobody here chose.
+# Hard cases, mostly around real programs and their own wording.
 - name: pg-port
   needs: [pg_ctlcluster]
   others:

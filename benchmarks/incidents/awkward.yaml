@@ -1,4 +1,4 @@
-# Written after the second batch was fixed: other programs' habits, and awkward timing.
+# Hard cases: other programs' habits, and awkward timing.
 - name: t-spring
   sh: |
     echo "2027-01-02 03:00:01.001  INFO 811 --- [main] c.e.App : Starting App v3"
