@@ -113,6 +113,14 @@ async def test_however_a_file_is_saved(logs, encoding, save):
     assert (await logs.call("get_log_context", ref=match["ref"]))["record"] == match
 
 
+async def test_a_stray_time_in_a_log_of_none_claims_no_other_line(logs):
+    logs.write("tick\n" * 200 + "2026-03-14 10:00:00 INFO tock\nthe needle\n" + "tick\n" * 200)
+
+    (match,) = (await logs.search("needle"))["matches"]
+
+    assert (await logs.call("get_log_context", ref=match["ref"]))["record"]["text"] == "the needle"
+
+
 async def test_lines_that_end_with_cr_alone(logs):
     logs.write("2026-03-14 10:00:00 ERROR x\r\tat a.B(B.java:1)\r2026-03-14 10:00:01 INFO x\r")
 

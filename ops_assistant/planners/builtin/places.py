@@ -51,6 +51,9 @@ def split_hosts(text: str, known: KnownHosts, *, bare: bool) -> tuple[str | None
     terms: list[str] = []
 
     def take(found: re.Match[str], sign: str = "") -> str:
+        # A list that lacks its ending is matched all the same, so that it is read only once.
+        if found.groupdict().get("ending", "") is None:
+            return found[0]
         words = re.split(_AND, found["terms"], flags=_FLAGS)
         terms.extend(sign + it for word in words for it in known.get(word.lower(), word).split(","))
         return " "
@@ -66,7 +69,7 @@ def split_hosts(text: str, known: KnownHosts, *, bare: bool) -> tuple[str | None
     for pattern in (
         rf"\b(?:on|across) (?:all )?(?:the |my |our )?(?:{_NOUN} )?{anything}(?: {_NOUN}\b)?",
         rf"\b(?:in|from|at|of|for) (?:{_NOUN} )?{listed(*names, *places, _GLOB_OR_LABEL)}",
-        rf"在? ?{anything} ?{_CHINESE_NOUN}?上的?",
+        rf"在? ?{anything}(?P<ending> ?{_CHINESE_NOUN}?上的?)?",
     ):
         text = re.sub(pattern, take, text, flags=_FLAGS)
     if terms or everywhere:
@@ -74,7 +77,7 @@ def split_hosts(text: str, known: KnownHosts, *, bare: bool) -> tuple[str | None
             rf",? \b(?:except|but not) {anything}", lambda it: take(it, "!"), text, flags=_FLAGS
         )
     elif bare:
-        labelled = rf"(?:the |my |our )?{listed(*map(re.escape, known))} {_NOUN}\b"
+        labelled = rf"(?:the |my |our )?{listed(*map(re.escape, known))}(?P<ending> {_NOUN}\b)?"
         for pattern in (labelled, listed(*names, _GLOB_OR_LABEL) if known else "(?!)"):
             text = re.sub(pattern, take, text, flags=_FLAGS)
     hosts = ",".join(terms) or ("*" if everywhere else None)

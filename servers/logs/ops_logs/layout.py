@@ -63,7 +63,9 @@ class Layout:
         if stamp is None:
             if traces.FRAME.match(line):
                 return Record(line, line, 0, None, stamped=False)
-            return Record.of(line, line, None, stamped=self._is_json(line))
+            # Where lines have no time as a rule, lacking one does not make a line a continuation.
+            stands_alone = not (self.dated or traces.CONTINUATION.match(line))
+            return Record.of(line, line, None, stamped=stands_alone or self._is_json(line))
         envelope = self._envelope and self._envelope.match(line, stamp.end())
         record = Record.of(line, line[(envelope or stamp).end() :], self.clock.read(stamp))
         if envelope:
@@ -98,7 +100,7 @@ class Layout:
         elif self.dated and not structured.read_fields(line):
             return False
         record = self.read(line)
-        return (record.stamped or not self.dated) and not record.may_continue()
+        return record.stamped and not record.may_continue()
 
     def _time_in_fields(self, line: bytes) -> float | None:
         fields = structured.read_fields(line)

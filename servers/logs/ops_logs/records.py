@@ -24,7 +24,7 @@ class Record:
     level: Level | None
     """What the line states. `assemble` infers the rest."""
     stamped: bool
-    """Whether the line was written as a record, with a time or in fields."""
+    """Whether the line was written as a record: with a time, in fields, or in a log of neither."""
     writer: bytes = b""
     """Whose output this is, where a collector stamps each line of it."""
     tag: bytes = b""
