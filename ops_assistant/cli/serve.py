@@ -40,7 +40,8 @@ from ops_common.watchdog import WatchedServer
 
 MAX_OPEN_FILES = 65_536
 # At Python's 700, a question to 1,000 hosts spends two thirds of its time collecting garbage.
-OBJECTS_BETWEEN_COLLECTIONS = 100_000
+# Older generations follow soon after, or ended turns would pile up there.
+COLLECTION_THRESHOLDS = (100_000, 0, 0)
 
 
 @click.command()
@@ -57,7 +58,7 @@ def serve(
     # Each host takes a socket, and the usual soft limit is 1,024.
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, MAX_OPEN_FILES), most_files))
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(*COLLECTION_THRESHOLDS)
     # Ending by an exception, as Ctrl-C does, stops everything that was started.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda *_: signal.raise_signal(signal.SIGINT))

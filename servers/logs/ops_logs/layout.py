@@ -91,7 +91,7 @@ class Layout:
         """Whether `line` starts a record, whatever came before it."""
         if self._is_json(line):
             return True
-        if stamp := self._find_stamp(line):
+        if not line.startswith(_DOCKER) and (stamp := self._find_stamp(line)):
             if not self._envelope:
                 return not traces.is_addendum(line, stamp.end())
             message = line[(self._envelope.match(line, stamp.end()) or stamp).end() :]

@@ -23,5 +23,7 @@ def read_membership(state_dir: Path) -> Membership | None:
         return Membership.model_validate_json((state_dir / FILE).read_bytes())
     except (FileNotFoundError, NotADirectoryError, PermissionError):
         return None
+    except OSError as error:
+        raise UserError(f"Cannot read {state_dir}: {error.strerror}. Check state_dir.") from None
     except ValidationError:
         raise UserError(f"{state_dir / FILE} is damaged. Delete it and join again.") from None

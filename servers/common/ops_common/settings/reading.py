@@ -53,6 +53,8 @@ def read_yaml(path: Path, model: type[Model]) -> Model:
         raise UserError(f"{path}: cannot be read as YAML ({error}). Quote the value.") from None
     try:
         return model.model_validate({} if data is None else data, context={"folder": path.parent})
+    except RecursionError:  # As from a timezone of a thousand parts.
+        raise UserError(f"{path}: a value is nested too deeply. Shorten it.") from None
     except ValidationError as error:
         root = yaml.compose(content, _Loader)
         problems = (
