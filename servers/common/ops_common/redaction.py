@@ -20,26 +20,26 @@ _NAME = (
     r"(?:[_-]?(?:hash|confirmation|value|\d))?"
 )
 _QUOTED = (
-    r"""\\"(?P<escaped>(?:[^\\\n]|\\[^"\n])*+)"""
-    r"""|"(?P<double>(?:[^"\\\n]|\\.)*+)"""
-    r"""|'(?P<single>(?:[^'\\\n]|\\.)*+)"""
+    r"""\\"(?P<escaped>(?>(?:[^\\\n]++|\\[^"\n])*))"""
+    r"""|"(?P<double>(?>(?:[^"\\\n]++|\\.)*))"""
+    r"""|'(?P<single>(?>(?:[^'\\\n]++|\\.)*))"""
 )
 # A bare value ends at a blank or at the next field, but not at its own punctuation.
-_BARE = r"""(?P<bare>(?:[^\s"'&,;]|[&,;](?![\w.%-]{1,40}[=:]|[\s"']|$)|["'](?=\w))++)"""
+_BARE = r"""(?P<bare>(?>(?:[^\s"'&,;]++|[&,;](?![\w.%-]{1,40}[=:]|[\s"']|$)|["'](?=\w))+))"""
 _VALUE = f"(?:[bu]?(?:{_QUOTED})|{_BARE})"
 _ASSIGNS = r"""\\?["']?\]?[ \t]{0,8}(?:=>|:=|[=:：]|%3d)[ \t]{0,8}\[?(?!masked\])"""
 
 # A rule runs only where one of its words occurs. Its last group is the secret.
 _RULES = {
     ("private key",): (
-        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----((?:[^-]|-(?!----END))*+)"
+        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----((?>(?:[^-]++|-(?!----END))*))"
     ),
-    ("://",): r"://[^\s:/@]{0,200}+:((?:[^\s/@\"]*+@(?=[^\s/@\"]*+@))*+[^\s/@\"]*+)(?=@)"
+    ("://",): r"://[^\s:/@]{0,200}+:((?>(?:[^\s/@\"]*+@(?=[^\s/@\"]*+@))*)[^\s/@\"]*+)(?=@)"
     r"|://[^\s:/@]{1,200}+:(?!\d++/)([^\s@\"]{1,200}+)(?=@)|://([\w-]{20,200}+)(?=@)",
     ("@tcp(",): r"(?<![\w-])[\w-]++:([^\s@]{1,200}+)(?=@tcp\()",
     ("authorization",): r"authorization"
     + _ASSIGNS
-    + r"""\\?["']?(?:(?:bearer|basic|token|digest|negotiate|apikey|bot) )?+"""
+    + r"""\\?["']?(?>(?:bearer|basic|token|digest|negotiate|apikey|bot) |)"""
     r"""(?!(?:failed|denied|required|missing|invalid)\b)([^\s"'\\]++)""",
     ("bearer ", "basic "): r"\b(?:bearer|basic) (?=[\w.~+/-]{0,40}(?:[\d=]|(?-i:[a-z][A-Z])))"
     r"([\w.~+/=-]{6,}+)",

@@ -28,7 +28,7 @@ _CAUSE_KEYS = ("error", "err", "exception", "exc_info", "error.message", "@x", "
 # Where a field is an object, this is the part of it that counts.
 _INNER_KEYS = ("$date", "epochSecond", "timestamp", "date", "message", "name", "level")
 
-_LOGFMT_PAIR = re.compile(r'(?<!\S)([\w.@-]+)=(?:"((?:[^"\\]|\\.)*+)"|(\S*))')
+_LOGFMT_PAIR = re.compile(r'(?<!\S)([\w.@-]+)=(?:"((?>(?:[^"\\]++|\\.)*))"|(\S*))')
 # JSON may follow a short prefix, such as Compose's `web-1  | `.
 _START = re.compile(
     rb'(?:[\w.-]++ ++\| |@cee: ?)?(?=\{ ?")|(?P<logfmt>[\w.@-]++=(?:"[^"]*+"|[^\s"]*+) [\w.@-]++=)'

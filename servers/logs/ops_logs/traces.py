@@ -34,7 +34,7 @@ _ADDENDUM = re.compile(
 )
 _CAUSE = re.compile(rf"^(?:Caused by: )?((?:{_EXCEPTION}).*)".encode(), re.MULTILINE)
 _LINE_OR_FRAMES = re.compile(rb"((\t+|  +)at .*(?:\n\2at .*){0,49}|.*)\n")
-_INDENTED_LINES = re.compile(rb"(?:(?:\t|  ).*\n)*+")
+_INDENTED_LINES = re.compile(rb"(?:(?:\t|  ).*\n)*")
 
 
 def split_lines(text: bytes) -> list[bytes]:
