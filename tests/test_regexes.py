@@ -14,4 +14,4 @@ def test_no_group_is_repeated_possessively():
         for line in path.read_text().splitlines()
         if re.search(r"(?<!\\)\)(?:[*+?]|\{+[\d,]+\}+)\+", line)
     ]
-    assert found == [], "write an atomic group instead: (?>(?:...)*)"
+    assert found == [], "use ops_common.regexes.run_of"

@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import PurePath
 
+from ops_common.regexes import run_of
+
 MASK = "[masked]"
 
 _NAME = (
@@ -19,22 +21,25 @@ _NAME = (
     r"[_. -]?key(?:[_-]?(?:base|data))?|(?<=[?&])key|密码|口令|密钥)"
     r"(?:[_-]?(?:hash|confirmation|value|\d))?"
 )
+_IN_ESCAPED_QUOTES = run_of(r'[^\\\n]++|\\[^"\n]')
+_IN_DOUBLE_QUOTES = run_of(r'[^"\\\n]++|\\.')
+_IN_SINGLE_QUOTES = run_of(r"[^'\\\n]++|\\.")
 _QUOTED = (
-    r"""\\"(?P<escaped>(?>(?:[^\\\n]++|\\[^"\n])*))"""
-    r"""|"(?P<double>(?>(?:[^"\\\n]++|\\.)*))"""
-    r"""|'(?P<single>(?>(?:[^'\\\n]++|\\.)*))"""
+    rf"""\\"(?P<escaped>{_IN_ESCAPED_QUOTES}|)"""
+    f"""|"(?P<double>{_IN_DOUBLE_QUOTES}|)"""
+    f"""|'(?P<single>{_IN_SINGLE_QUOTES}|)"""
 )
 # A bare value ends at a blank or at the next field, but not at its own punctuation.
-_BARE = r"""(?P<bare>(?>(?:[^\s"'&,;]++|[&,;](?![\w.%-]{1,40}[=:]|[\s"']|$)|["'](?=\w))+))"""
-_VALUE = f"(?:[bu]?(?:{_QUOTED})|{_BARE})"
+_UNQUOTED = run_of(r"""[^\s"'&,;]++|[&,;](?![\w.%-]{1,40}[=:]|[\s"']|$)|["'](?=\w)""")
+_KEY_BODY = run_of("[^-]++|-(?!----END)")
+_UP_TO_THE_LAST_AT = run_of(r'[^\s/@"]*+@(?=[^\s/@"]*+@)')
+_VALUE = f"(?:[bu]?(?:{_QUOTED})|(?P<bare>{_UNQUOTED}))"
 _ASSIGNS = r"""\\?["']?\]?[ \t]{0,8}(?:=>|:=|[=:：]|%3d)[ \t]{0,8}\[?(?!masked\])"""
 
 # A rule runs only where one of its words occurs. Its last group is the secret.
 _RULES = {
-    ("private key",): (
-        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----((?>(?:[^-]++|-(?!----END))*))"
-    ),
-    ("://",): r"://[^\s:/@]{0,200}+:((?>(?:[^\s/@\"]*+@(?=[^\s/@\"]*+@))*)[^\s/@\"]*+)(?=@)"
+    ("private key",): (f"-----BEGIN [A-Z ]{{0,30}}PRIVATE KEY[A-Z ]{{0,10}}-----({_KEY_BODY})"),
+    ("://",): rf"://[^\s:/@]{{0,200}}+:({_UP_TO_THE_LAST_AT}?[^\s/@\"]*+)(?=@)"
     r"|://[^\s:/@]{1,200}+:(?!\d++/)([^\s@\"]{1,200}+)(?=@)|://([\w-]{20,200}+)(?=@)",
     ("@tcp(",): r"(?<![\w-])[\w-]++:([^\s@]{1,200}+)(?=@tcp\()",
     ("authorization",): r"authorization"

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from ops_common.regexes import run_of
 from ops_logs.levels import LEVEL_LETTERS, LEVEL_NAMES, SYSLOG_LEVELS, Level, status_level
 from ops_logs.stamps import STAMPS, Clock, from_epoch
 
@@ -28,7 +29,8 @@ _CAUSE_KEYS = ("error", "err", "exception", "exc_info", "error.message", "@x", "
 # Where a field is an object, this is the part of it that counts.
 _INNER_KEYS = ("$date", "epochSecond", "timestamp", "date", "message", "name", "level")
 
-_LOGFMT_PAIR = re.compile(r'(?<!\S)([\w.@-]+)=(?:"((?>(?:[^"\\]++|\\.)*))"|(\S*))')
+_IN_QUOTES = run_of(r'[^"\\]++|\\.')
+_LOGFMT_PAIR = re.compile(rf'(?<!\S)([\w.@-]+)=(?:"({_IN_QUOTES}|)"|(\S*))')
 # JSON may follow a short prefix, such as Compose's `web-1  | `.
 _START = re.compile(
     rb'(?:[\w.-]++ ++\| |@cee: ?)?(?=\{ ?")|(?P<logfmt>[\w.@-]++=(?:"[^"]*+"|[^\s"]*+) [\w.@-]++=)'

@@ -34,7 +34,7 @@ _ADDENDUM = re.compile(
 )
 _CAUSE = re.compile(rf"^(?:Caused by: )?((?:{_EXCEPTION}).*)".encode(), re.MULTILINE)
 _LINE_OR_FRAMES = re.compile(rb"((\t+|  +)at .*(?:\n\2at .*){0,49}|.*)\n")
-_INDENTED_LINES = re.compile(rb"(?:(?:\t|  ).*\n)*")
+_INDENTED_LINES = re.compile(rb"(?:(?:\t|  ).*\n){0,2000}")
 
 
 def split_lines(text: bytes) -> list[bytes]:
@@ -43,7 +43,7 @@ def split_lines(text: bytes) -> list[bytes]:
 
 
 def past_indented(text: bytes, start: int) -> int:
-    """The start of the first line from `start` on that is not indented."""
+    """Where the indented lines from `start` on end, or the first 2,000 of them."""
     found = _INDENTED_LINES.match(text, start)
     return found.end() if found else start
 
