@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from xmlrpc.client import Fault, ServerProxy, Transport
 
 NOT_RUNNING = 70
+SPAWN_ERROR = 50
 
 
 class _Connection(HTTPConnection):
@@ -51,12 +52,16 @@ def call(url: str, login: str | None, seconds: float | None, method: str, *argum
 
 
 def restart(url: str, login: str | None, name: str) -> None:
-    try:
-        call(url, login, None, "stopProcess", name, True)
-    except Fault as fault:
-        if fault.faultCode != NOT_RUNNING:
-            raise
-    call(url, login, None, "startProcess", name, False)
+    # A program that dies at once may or may not be noticed by the start. Watching it will tell.
+    for method, wait, harmless in (
+        ("stopProcess", True, NOT_RUNNING),
+        ("startProcess", False, SPAWN_ERROR),
+    ):
+        try:
+            call(url, login, None, method, name, wait)
+        except Fault as fault:
+            if fault.faultCode != harmless:
+                raise
 
 
 if __name__ == "__main__":
