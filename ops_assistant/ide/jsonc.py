@@ -5,7 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-_STRING = r'"(?>(?:[^"\\]++|\\.)*)"?'
+from ops_common.regexes import run_of
+
+_IN_QUOTES = run_of(r'[^"\\]++|\\.')
+_STRING = f'"(?:{_IN_QUOTES}|)"?'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*.*?(?:\*/|\Z)|\A\ufeff)", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*[}}\]])", re.DOTALL)
 _GAP = re.compile(r"[\s,:]*")

@@ -29,8 +29,14 @@ def searched_sources(settings: LogSettings) -> dict[str, LogSource]:
     """The files that a search of everything reads."""
     if settings.sources is not None:
         return settings.sources
-    repeated = SYSLOG_COPIES if settings.journal and not journal.unavailable() else ()
-    return {name: files for name, files in well_known_sources().items() if name not in repeated}
+    sources = well_known_sources()
+    return (
+        _beside_the_journal(sources) if settings.journal and not journal.unavailable() else sources
+    )
+
+
+def _beside_the_journal(well_known: dict[str, LogSource]) -> dict[str, LogSource]:
+    return {name: source for name, source in well_known.items() if name not in SYSLOG_COPIES}
 
 
 class Selection(ExitStack):
@@ -46,7 +52,7 @@ class Selection(ExitStack):
         settings = server.config.logs
         self._journal_gap = journal.unavailable() if settings.journal else None
         self.has_journal = settings.journal and not self._journal_gap
-        self._settings = settings
+        self._discovered = settings.sources is None
         sources = well_known_sources() if settings.sources is None else settings.sources
         self.sources = {name: source for name, source in sources.items() if self.may_read(name)}
         self._read: list[str] = []
@@ -101,9 +107,10 @@ class Selection(ExitStack):
         return Coverage(read=_abridged(self._read), gaps=gaps)
 
     def _chosen(self) -> list[str]:
-        in_journal_too = self._service in ("", journal.KERNEL)
-        names = searched_sources(self._settings) if in_journal_too else self.sources
-        return [n for n in self.sources if n in names and self._service in ("", short_name(n))]
+        sources = self.sources
+        if self._discovered and self.has_journal and self._service in ("", journal.KERNEL):
+            sources = _beside_the_journal(sources)
+        return [name for name in sources if self._service in ("", short_name(name))]
 
     def _journal_pieces(self, *, has_files: bool) -> list[Piece]:
         entries = self.open_journal(self._service, needed=not has_files)

@@ -18,9 +18,12 @@ def complains(facts: ServiceHealth) -> Iterator[Finding]:
     # supervisord's log files also hold earlier runs.
     before_start = facts.started_at is not None and facts.last_log_at < facts.started_at
     stale = facts.condition == "up" and datetime.now(UTC) - facts.last_log_at > STALE_AFTER
-    if not (stale or (before_start and facts.state == "running")):
-        second = output_of(facts, facts.last_log_lines).second_fault(facts.condition)
-        yield from filter(None, [own_words(facts, facts.last_log_lines), second])
+    if stale or (before_start and facts.state == "running"):
+        return
+    if first := own_words(facts, facts.last_log_lines):
+        yield first
+        if second := output_of(facts, facts.last_log_lines).second_fault(facts.condition):
+            yield second
 
 
 def certificate_expired(facts: ServiceHealth) -> Iterator[Finding]:
